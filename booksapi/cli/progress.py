@@ -1,0 +1,56 @@
+"""What the person who is waiting for an import sees."""
+
+import sys
+import time
+from collections import Counter
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+from booksapi.library.core import Library
+from booksapi.library.importing import Options, Outcome
+from booksapi.library.sources import Source
+from booksapi.text.cleaning import one_line
+
+
+def report(outcome: Outcome) -> None:
+    if book := outcome.book:
+        size = f"{book.chapters:,} chapter{'s' * (book.chapters != 1)}, {book.chars:,} characters"
+        print(f"{outcome.status:9} {book.id}: {book.details.title} ({size})", flush=True)
+    else:
+        print(f"refused   {one_line(outcome.source)}: {outcome.error}", file=sys.stderr)
+    for warning in outcome.warnings:
+        print(f"  warning: {warning}", file=sys.stderr)
+
+
+def import_with_progress(
+    library: Library, sources: Sequence[Source], options: Options, silent: bool = False
+) -> list[Outcome]:
+    started, outcomes = time.monotonic(), []
+    columns = [
+        SpinnerColumn(),
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+    ]
+    is_watched = sys.stderr.isatty() and not silent
+    with Progress(
+        *columns,
+        console=Console(stderr=True),
+        transient=True,
+        disable=not is_watched,
+        redirect_stdout=sys.stdout.isatty(),
+    ) as progress:
+        task = progress.add_task(one_line(sources[0].file_name)[:40], total=len(sources))
+        for outcome in library.import_sources(sources, options):
+            outcomes.append(outcome)
+            following = sources[min(len(outcomes), len(sources) - 1)]
+            progress.update(task, advance=1, description=one_line(following.file_name)[:40])
+            if not silent:
+                report(outcome)
+    if not silent:
+        counts = ", ".join(f"{count} {status}" for status, count in Counter(each.status for each in outcomes).items())
+        print(f"{counts} in {time.monotonic() - started:.1f} s.", flush=True)
+    return outcomes

@@ -1,0 +1,87 @@
+"""Writes that a crash cannot leave half done, and locks that a crash releases."""
+
+import fcntl
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from booksapi.errors import Unavailable, shown
+
+UNFINISHED_PREFIX = ".unfinished-"
+
+
+@contextmanager
+def file_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        # Its name alone, since a caller over the network has no business knowing the server's folders.
+        name = (
+            f" {shown(Path(os.fsdecode(error.filename)).name)}"
+            if isinstance(error.filename, str | bytes | Path)
+            else ""
+        )
+        raise Unavailable(
+            "file_error",
+            f"A file or folder{name} cannot be used: {error.strerror or error}.",
+            "Check the permissions and the free space of the library folder, and try again.",
+        ) from error
+
+
+def flush_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def make_folder(folder: Path) -> None:
+    """Make a folder and its parents, so that they outlast a power cut."""
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        flush_folder(folder.parent)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is whole and on disk."""
+    make_folder(path.parent)
+    unfinished = path.with_name(UNFINISHED_PREFIX + secrets.token_hex(8))
+    try:
+        with unfinished.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+    flush_folder(path.parent)
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
+
+
+def try_lock(file: BinaryIO | int) -> bool:
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Wait for, and hold, this machine's exclusive lock on a file or folder that exists."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)

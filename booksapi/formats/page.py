@@ -1,0 +1,253 @@
+"""An HTML or XHTML page read into lines. It is read as events, with no tree, so no depth of nesting loses text."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lxml import etree
+
+from booksapi.errors import Refused
+from booksapi.formats.inline import Role, kept_text, role_of
+from booksapi.formats.lines import WIDE, Joint, Line, indent_of, plain_lines
+from booksapi.formats.markup import as_html
+from booksapi.formats.repairs import Repairs
+from booksapi.formats.tables import Table
+from booksapi.text.cleaning import normalised, one_line
+
+MAX_NESTING = 10_000
+LONGEST_HEADING = 200
+_LONGEST_LISTING = 3000
+
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_BLOCKS = frozenset(
+    """address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer
+    form header hgroup hr legend li main ol option p pre section summary table td text th tr ul""".split()  # noqa: SIM905
+).union(_HEADINGS)
+# Readings, programs, lists of links, and the alternatives to something else that is read.
+_UNREAD = frozenset(
+    [
+        "rt",
+        "rp",
+        "rtc",
+        "script",
+        "style",
+        "template",
+        "iframe",
+        "nav",
+        "annotation",
+        "annotation-xml",
+        "case",
+        "metadata",
+    ]
+)
+_SOURCE_LINE_END = re.compile(
+    rf"(?<=[{WIDE}])[ \t]*[\r\n][ \t\r\n]*+(?=\S|\u3000)|(?<=\S)[ \t]*[\r\n][ \t\r\n]*+(?=[{WIDE}])"
+)
+_DESCRIPTION = re.compile(rf"(?:\S+\s+){{3}}\S|.*[{WIDE}]{{4}}")
+
+
+@dataclass
+class Page:
+    title: str = ""
+    lines: list[Line] = field(default_factory=list)
+    anchors: dict[str, int] = field(default_factory=dict)  # each id, and the line at or after it
+    links: set[str] = field(default_factory=set)
+    has_pictures: bool = False
+
+
+class _Opened(NamedTuple):
+    tag: str
+    role: Role | None
+    run: int  # which run of text it began in
+    offset: int  # at which of that run's pieces
+
+
+class _Reader:
+    """The target of lxml's parser. A run is the text between two blocks or line breaks."""
+
+    def __init__(self, name: str) -> None:
+        self.page = Page()
+        self._name = name
+        self._open: list[_Opened] = []
+        self._pieces: list[str] = []
+        self._run = 0
+        self._joint = Joint.BLOCK
+        self._afterwards: list[Line] = []  # notes and captions that stood inside a sentence
+        self._waiting: list[tuple[str, int]] = []  # anchors in this run, with their offsets
+        self._tables: list[Table] = []
+        self._unread = self._preformatted = self._paragraphs = self._heading = self._linked = 0
+        self._is_code = self._in_title = self._after_drop_cap = False
+        self._inner_role: Role | None = None
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if len(self._open) >= MAX_NESTING:
+            raise Refused(
+                "nested_too_deep",
+                f"The tags in {self._name} are nested deeper than the limit of {MAX_NESTING:,}.",
+                "Get the book from another source.",
+            )
+        tag = tag.rpartition(":")[2]
+        if self._unread or tag in _UNREAD:
+            self._unread += 1
+        elif tag in _BLOCKS:
+            self._start_block(tag, attributes)
+        elif tag == "br":
+            self._break_line()
+        elif tag in ("img", "image"):
+            self._picture(attributes.get("alt", ""))
+        elif tag == "title":
+            self._in_title = True
+        elif tag == "code":
+            self._is_code = True
+        role = None
+        if attributes or tag == "sup":
+            role = role_of(tag, attributes)
+            self._waiting += [(name, len(self._pieces)) for key in ("id", "name") if (name := attributes.get(key))]
+            if tag == "a" and "href" in attributes:
+                self.page.links.add(attributes["href"].partition("#")[0])
+        self._inner_role = None
+        self._open.append(_Opened(tag, role, self._run, len(self._pieces)))
+
+    def data(self, text: str) -> None:
+        if self._in_title:
+            self.page.title = self.page.title or one_line(text)
+        elif not self._unread:
+            if self._after_drop_cap:
+                text = text.lstrip()
+                self._after_drop_cap = not text
+            self._pieces.append(text)
+
+    def end(self, _: str) -> None:
+        opened = self._open.pop()
+        self._in_title = False
+        if self._unread:
+            self._unread -= 1
+            return
+        if opened.role and opened.run == self._run and not self._preformatted:
+            self._end_inline(opened, opened.role)
+        if opened.tag in _BLOCKS:
+            self._end_block(opened.tag)
+
+    def close(self) -> Page:
+        self._after_drop_cap = False
+        self._end_block("body")
+        return self.page
+
+    def _start_block(self, tag: str, attributes: Mapping[str, str]) -> None:
+        self._end_paragraph()
+        if tag == "p":
+            self._paragraphs += 1
+        elif tag == "pre":
+            self._preformatted += 1
+            self._is_code = False
+        elif tag == "table":
+            self._tables.append(Table())
+        elif tag in ("td", "th") and self._tables:
+            self._tables[-1].start_cell(len(self.page.lines), attributes)
+        self._heading = _HEADINGS.get(tag, 0 if tag == "p" and self.page.lines else self._heading)
+
+    def _end_block(self, tag: str) -> None:
+        if tag == "pre":
+            self._end_preformatted()
+        self._end_paragraph()
+        if tag == "p":
+            self._paragraphs -= 1
+        elif tag in _HEADINGS:
+            self._heading = 0
+        elif tag in ("tr", "table") and self._tables:
+            if (row := self._tables[-1].end_row(self.page.lines)) is not None:
+                for anchor in reversed(self.page.anchors):
+                    if self.page.anchors[anchor] <= row:
+                        break
+                    self.page.anchors[anchor] = row
+            if tag == "table":
+                self._tables.pop()
+
+    def _end_inline(self, opened: _Opened, role: Role) -> None:
+        text = "".join(self._pieces[opened.offset :])
+        before = "".join(self._pieces[max(0, opened.offset - 4) : opened.offset])
+        roles = {role, self._inner_role, *(outer.role for outer in self._open[-2:])}
+        kept = kept_text(role, text, before, raised_link={Role.LINK, Role.SUPERSCRIPT} <= roles)
+        if role is Role.NOTE and before.strip() and one_line(kept):
+            self._afterwards.append(Line(one_line(kept), is_prose=False))
+            kept = ""
+        elif role is Role.DROP_CAP:
+            # A, I and O may be whole words; any other letter cannot be.
+            letter = text.strip().lstrip("“‘\"'")
+            self._after_drop_cap = (
+                len(letter) == 1 and letter.isalpha() and (letter not in "AIO" or opened.tag in _BLOCKS)
+            )
+            kept = text.rstrip() if self._after_drop_cap else text
+        elif role is Role.LINK:
+            self._linked += len(kept.strip())
+        self._pieces[opened.offset :] = [kept]
+        self._inner_role = role
+
+    def _picture(self, description: str) -> None:
+        self.page.has_pictures = True
+        description = one_line(description)
+        in_marker = any(opened.role is Role.NOTE_MARKER for opened in self._open[-2:])
+        if len(description) == 1 and not in_marker:  # a rare character or an initial, drawn as a picture
+            self._pieces.append(description)
+        elif _DESCRIPTION.match(description) or (self._heading and description):
+            self._afterwards.append(Line(description, is_prose=False, is_caption=True))
+
+    def _break_line(self) -> None:
+        if self._preformatted:
+            self._pieces.append("\n")
+        elif self._end_run():
+            self._joint = Joint.BREAK if self._paragraphs or self._heading else Joint.LOOSE_BREAK
+        else:
+            self._end_paragraph()
+
+    def _end_paragraph(self) -> None:
+        if self._preformatted:
+            if self._pieces and not self._pieces[-1].endswith("\n"):
+                self._pieces.append("\n")
+        elif not self._after_drop_cap:
+            self._end_run()
+            self._joint = Joint.BLOCK
+            if self._afterwards:
+                self.page.lines += self._afterwards
+                self._afterwards = []
+
+    def _take_run(self) -> str:
+        """The run's text, with its anchors settled: one that no text follows belongs to the next run."""
+        pieces, waiting = self._pieces, self._waiting
+        self._pieces, self._waiting, self._linked = [], [], 0
+        self._run += 1
+        if waiting:
+            last_text = max((at for at, piece in enumerate(pieces) if piece.strip()), default=-1)
+            for anchor, offset in waiting:
+                self.page.anchors.setdefault(anchor, len(self.page.lines) + (0 <= last_text < offset))
+        return "".join(pieces)
+
+    def _end_run(self) -> bool:
+        linked = self._linked
+        raw = self._take_run().lstrip(" \t\r\n")
+        lines, count = self.page.lines, len(self.page.lines)
+        for source_line in _SOURCE_LINE_END.split(raw) if "\n" in raw or "\r" in raw else [raw]:
+            if source_line and (text := one_line(source_line)):
+                heading = self._heading if len(text) <= LONGEST_HEADING else 0
+                is_prose = bool(heading) or linked < len(text) / 2
+                lines.append(Line(text, self._joint, indent_of(source_line), heading, is_prose))
+                self._joint = Joint.WRAP
+        return len(lines) > count
+
+    def _end_preformatted(self) -> None:
+        self._preformatted -= 1
+        if self._preformatted:
+            return
+        raw = self._take_run()
+        if len(raw) > _LONGEST_LISTING and not self._is_code and not re.search(r"[;{}=]\s*$", raw, re.MULTILINE):
+            self.page.lines += plain_lines(raw)  # prose, typed out
+        elif text := "\n".join(line.rstrip() for line in normalised(raw).splitlines()).strip("\n"):
+            self.page.lines.append(Line(text, is_prose=False))
+
+
+def read_page(text: str, name: str, repairs: Repairs) -> Page:
+    reader = _Reader(name)
+    parser = etree.HTMLParser(target=reader, encoding="utf-8", huge_tree=True)  # type: ignore[call-overload]
+    etree.fromstring(b"<html>" + as_html(text, name, repairs).encode(), parser)
+    return reader.page

@@ -1,0 +1,1 @@
+"""The library: the folder, its database, and everything that is done with the two together."""

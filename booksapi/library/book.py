@@ -1,0 +1,99 @@
+"""One book, as a snapshot of the database has it."""
+
+from collections.abc import Collection, Iterator
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from booksapi.library.cache import Cache
+from booksapi.library.outline import Outline
+from booksapi.model import Paragraph, Ref
+from booksapi.search.block import BYTES_PER_CHARACTER, Block, Stretch
+from booksapi.search.deadline import Deadline
+from booksapi.search.lexemes import tsquery
+from booksapi.search.occurrences import Scope
+from booksapi.search.query import Query
+from booksapi.store import reading
+from booksapi.text.characters import PARAGRAPH_BREAK
+from booksapi.text.languages import is_cjk
+
+
+class Caches(NamedTuple):
+    outlines: Cache[Outline]
+    blocks: Cache[Block]
+
+    @classmethod
+    def of(cls, megabytes: int) -> "Caches":
+        return cls(
+            Cache(50_000, lambda outline: 20 + len(outline.chapters)),
+            Cache(megabytes << 20, lambda block: block.nbytes),
+        )
+
+
+class OpenBook:
+    def __init__(self, connection: Connection, stored: reading.StoredBook, caches: Caches) -> None:
+        self._connection, self._caches = connection, caches
+        self.key, self.info = stored
+        self.id, self.language = self.info.id, self.info.details.language
+        self._identity = (self.info.text_hash, self.language)
+
+    @property
+    def usual_reach(self) -> int:
+        """The default of `within` and `context`: about the same number of words in any script."""
+        return 200 if is_cjk(self.language) else 500
+
+    @cached_property
+    def outline(self) -> Outline:
+        return self._caches.outlines.load(
+            self._identity, lambda: Outline(reading.chapters(self._connection, self.key), self.language)
+        )
+
+    def paragraphs_from(self, ref: Ref, count: int, last_chapter: int) -> list[Paragraph]:
+        return reading.paragraphs_from(self._connection, self.key, ref, count, last_chapter)
+
+    def paragraphs_before(self, ref: Ref, count: int) -> list[Paragraph]:
+        return reading.paragraphs_before(self._connection, self.key, ref, count)
+
+    def _read_block(self, numbers: Collection[int], to_keep: bool) -> Block:
+        block = Block(reading.chapter_texts(self._connection, self.key, list(numbers), PARAGRAPH_BREAK), self.language)
+        if to_keep:
+            block.index_characters()
+        return block
+
+    def _candidates(self, query: Query) -> Collection[int]:
+        """The chapters that may hold any term, since every term's occurrences are counted."""
+        asked = [tsquery(term, [self.language]) for term in query.terms]
+        if None in asked:
+            return self.outline.everything
+        return reading.candidates(self._connection, "|".join(filter(None, asked)), self.key).get(self.key, set())
+
+    def scope(
+        self, span: range, deadline: Deadline, query: Query | None = None, among: Collection[int] | None = None
+    ) -> Scope:
+        """The text of these chapters; with a query, less what the index rules out.
+
+        A search of the whole library gives the chapters to look `among`, and passes without filling the cache.
+        """
+        return Scope(self._stretches(span, deadline, query, among), deadline)
+
+    def _stretches(
+        self, span: range, deadline: Deadline, query: Query | None, among: Collection[int] | None
+    ) -> Iterator[Stretch]:
+        keeps = among is None and self.info.chars * BYTES_PER_CHARACTER <= self._caches.blocks.size
+        for numbers in self.outline.blocks:
+            wanted = range(max(numbers.start, span.start), min(numbers.stop, span.stop))
+            if not wanted:
+                continue
+            key = (*self._identity, numbers.start)
+            if (block := self._caches.blocks.get(key)) is None:
+                deadline.check()
+                if among is None:
+                    among = self._candidates(query) if query else span
+                if not (proposed := [number for number in wanted if number in among]):
+                    continue
+                if keeps:
+                    block = self._caches.blocks.load(key, partial(self._read_block, numbers, to_keep=True))
+                else:
+                    block = self._read_block(proposed, to_keep=False)
+            yield Stretch.of(block, None if wanted == numbers else wanted)

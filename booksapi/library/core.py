@@ -1,0 +1,118 @@
+"""The library that every door opens."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Self
+
+from booksapi.files import file_errors
+from booksapi.library.book import Caches
+from booksapi.library.importing import Importer, Options, Outcome
+from booksapi.library.inbox import Inbox
+from booksapi.library.indexing import Indexer
+from booksapi.library.snapshot import Snapshot
+from booksapi.library.sources import Source
+from booksapi.library.workers import cores, workers
+from booksapi.memory.vault import Vault
+from booksapi.model import Access
+from booksapi.settings import Settings
+from booksapi.shelf.folder import Shelf
+from booksapi.store.cluster import PrivateCluster
+from booksapi.store.database import Database, being_rebuilt, conninfo_of, try_lock
+from booksapi.store.programs import find_programs
+from booksapi.store.reading import is_filled
+
+# Less than this is done sooner than another process starts.
+_WORTH_A_PROCESS_BYTES = 2_000_000
+_WORTH_A_PROCESS_BOOKS = 20
+_MOST_PROCESSES = 8
+
+
+class Library:
+    def __init__(self, settings: Settings, take_over: bool = False) -> None:
+        """`take_over` empties the database first, whichever library it belongs to."""
+        self.settings, self.shelf = settings, Shelf(settings.library)
+        self.caches = Caches.of(settings.cache_megabytes)
+        # A server imports in other processes, which give their memory back and leave its threads free.
+        self.is_serving = False
+        with file_errors(), ExitStack() as opened:
+            self.shelf.library_id()  # one that is too new is refused before anything starts
+            self.database = self._connect(opened)
+            opened.callback(self.database.disconnect)
+            self._indexer = Indexer(self.shelf, self.database)
+            self._indexer.claim(take_over)
+            self._opened = opened.pop_all()
+        self.vault = Vault(self.shelf.memory)
+        self.importer = Importer(self._indexer, self.vault, settings.max_file_bytes)
+
+    def _connect(self, opened: ExitStack) -> Database:
+        if self.settings.database_url:
+            return Database(conninfo_of(self.settings.database_url.get_secret_value()))
+        cluster = PrivateCluster(self.shelf.root, find_programs(self.settings.postgres_bin))
+        opened.callback(cluster.leave)
+        cluster.ensure_running()
+        return Database(cluster.conninfo, revive=cluster.ensure_running)
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextmanager
+    def snapshot(self, access: Access = Access.FULL) -> Iterator[Snapshot]:
+        with self.database.snapshot() as connection:
+            yield Snapshot(connection, self.shelf, self.caches, access)
+
+    def check_health(self) -> None:
+        self._indexer.check_folder()
+        with self.database.snapshot() as connection:
+            if not is_filled(connection):
+                raise being_rebuilt()
+
+    @contextmanager
+    def changing_notes(self) -> Iterator[None]:
+        """Keeps other threads, processes and machines from writing notes: of any book, since links cross books."""
+        self._indexer.check_folder()
+        with self.database.writing("notes"):
+            yield
+
+    def _processes(self, books: int, size: int) -> int:
+        is_much = size >= _WORTH_A_PROCESS_BYTES or books >= _WORTH_A_PROCESS_BOOKS
+        processes = min(books, cores(), _MOST_PROCESSES) if is_much else 0
+        return processes if processes > 1 or self.is_serving else 0
+
+    def synchronise(self, afresh: bool = False) -> list[str]:
+        """Index whatever differs from the folder, or everything; give what is wrong with any book's files."""
+        self._indexer.check_claim()
+        book_ids = self._indexer.differing(afresh)
+        records = self.shelf.records() if book_ids else {}
+        size = sum(records[book_id].chars for book_id in book_ids if book_id in records)
+        with workers(self._indexer, self._processes(len(book_ids), size)) as submit:
+            indexed = [submit(Indexer.try_index, book_id, afresh) for book_id in book_ids]
+            problems = [problem for future in indexed if (problem := future.result())]
+        self._indexer.settle(problems)
+        return problems
+
+    def import_sources(self, sources: Sequence[Source], options: Options) -> Iterator[Outcome]:
+        return self.importer.run(
+            sources, options, self._processes(len(sources), sum(source.size() for source in sources))
+        )
+
+    @contextmanager
+    def receiving(self) -> Iterator[Path]:
+        """Where to put an upload: on the library's disk, since the temporary folder may be small or in memory."""
+        self._indexer.check_folder()
+        with file_errors(), self.shelf.staging() as folder:
+            yield folder / "upload"
+
+    def look_at_inbox(self) -> list[Outcome]:
+        """Follow the folder, and import what was dropped in the inbox; unless another process is doing so."""
+        with self.database.writing() as connection:
+            if not try_lock(connection, "inbox"):
+                return []
+            self.synchronise()
+            return Inbox(self.shelf, lambda sources: self.import_sources(sources, Options())).take()

@@ -1,0 +1,110 @@
+"""A book's chapters without their text: naming them, searching their titles, and grouping them into blocks."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from booksapi.errors import BadRequest, NotFound, listed, shown
+from booksapi.model import ChapterInfo, Ref
+from booksapi.search.block import Block, Stretch
+from booksapi.search.deadline import Deadline
+from booksapi.search.matcher import Findings
+from booksapi.search.occurrences import Scope
+from booksapi.search.query import Query, parse_query
+from booksapi.text.titles import Titles
+
+# Large enough that a long novel is a few blocks, and small enough that one loads in a fraction of a second.
+_BLOCK_CHARS = 4_000_000
+_REF = re.compile(r"\[?@?(\d{1,9})\s*[:：]\s*(\d{1,9})\]?")
+
+
+class Outline:
+    def __init__(self, chapters: Sequence[ChapterInfo], language: str) -> None:
+        self.chapters, self._language = chapters, language
+        self.everything = range(1, len(chapters) + 1)
+
+    def __getitem__(self, number: int) -> ChapterInfo:
+        return self.chapters[number - 1]
+
+    @cached_property
+    def blocks(self) -> list[range]:
+        starts, chars = [1], 0
+        for chapter in self.chapters:
+            if chars and chars + chapter.chars > _BLOCK_CHARS:
+                starts.append(chapter.number)
+                chars = 0
+            chars += chapter.chars
+        return [range(start, stop) for start, stop in zip(starts, [*starts[1:], self.everything.stop], strict=True)]
+
+    @cached_property
+    def _titles(self) -> Titles:
+        return Titles([chapter.title for chapter in self.chapters])
+
+    @cached_property
+    def _title_block(self) -> Block:
+        return Block(((chapter.number, chapter.title) for chapter in self.chapters), self._language)
+
+    def titles(self, span: range) -> Scope:
+        """The titles as the text of a book, so that the one matcher searches them."""
+        return Scope([Stretch.of(self._title_block, span)], Deadline())
+
+    def titled(self, query: Query, span: range) -> list[int]:
+        return list(Findings(self.titles(span), query, "chapter").hits_by_chapter())
+
+    def fitting(self, asked: str, span: range) -> list[int]:
+        """The chapters whose titles fit, as a title with numerals in any form or as a query."""
+        numbers = {place + 1 for place in self._titles.fitting(asked)}
+        with suppress(BadRequest):
+            numbers.update(self.titled(parse_query(asked), span))
+        return sorted(number for number in numbers if number in span)
+
+    def _no_chapter(self, asked: object) -> NotFound:
+        return NotFound(
+            "chapter_not_found",
+            f"There is no chapter {shown(asked)}.",
+            f"Send a number from 1 to {len(self.chapters)}, or part of a title; get_toc lists them.",
+        )
+
+    def number(self, asked: str, last: int | None = None) -> int:
+        """The chapter that a parameter names. No title after `last` is considered."""
+        if re.fullmatch(r"\s*[+-]?\d{1,9}\s*", asked):
+            if int(asked) not in self.everything:
+                raise self._no_chapter(int(asked))
+            return int(asked)
+        numbers = [place + 1 for place in self._titles.closest(asked, last)]
+        if len(numbers) > 1:
+            named = listed([f"{number} ({self[number].title[:60]})" for number in numbers])
+            raise BadRequest(
+                "ambiguous_chapter",
+                f"{shown(asked)} fits {len(numbers)} chapters: {named}.",
+                "Send the number of the one you mean.",
+            )
+        if not numbers:
+            raise self._no_chapter(asked)
+        return numbers[0]
+
+    def span(self, from_chapter: str | None, to_chapter: str | None) -> range:
+        """A number past the end, as to_chapter, means the whole book."""
+        is_past_the_end = to_chapter is None or (to_chapter.isdecimal() and int(to_chapter[:10]) > len(self.chapters))
+        last = len(self.chapters) if is_past_the_end else self.number(to_chapter or "")
+        first = 1 if from_chapter is None else self.number(from_chapter, last)
+        if first > last:
+            raise BadRequest("bad_range", f"from_chapter ({first}) is after to_chapter ({last}).", "Swap them.")
+        return range(first, last + 1)
+
+    def ref(self, asked: str) -> Ref:
+        if not (found := _REF.fullmatch(asked.strip())):
+            raise BadRequest(
+                "bad_ref",
+                f"The ref {shown(asked)} is malformed.",
+                "Send chapter:paragraph, such as 197:12, as search gives it.",
+            )
+        ref = Ref(self.number(found[1]), int(found[2]))
+        if not 1 <= ref.paragraph <= (count := self[ref.chapter].paragraphs):
+            raise NotFound(
+                "ref_not_found",
+                f"There is no ref {ref}: chapter {ref.chapter} has {count} paragraphs.",
+                "Take a ref from search or read_chapter.",
+            )
+        return ref

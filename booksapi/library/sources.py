@@ -1,0 +1,131 @@
+"""What there is to import: files, folders of books, and folders that are one book."""
+
+import hashlib
+import os
+import shutil
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from booksapi.errors import Refused
+from booksapi.files import replacing
+from booksapi.formats.archive import natural_order
+from booksapi.formats.documents import DOCUMENT_SUFFIXES
+from booksapi.formats.reading import BOOK_SUFFIXES, CONVERTIBLE_SUFFIXES
+
+SIDECAR = "metadata.opf"
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    name: str  # what the user calls it
+    sidecar: Path | None = None
+    is_documents: bool = False  # a folder whose documents make one book
+
+    @classmethod
+    def at(cls, path: Path, sidecar: Path | None = None, is_documents: bool = False) -> "Source":
+        return cls(path, os.fsencode(path).decode(errors="replace"), sidecar, is_documents)
+
+    @property
+    def file_name(self) -> str:
+        name = Path(self.name).absolute().name
+        return name + (".zip" if self.is_documents else ".epub") * (
+            self.path.is_dir() and not name.lower().endswith(".epub")
+        )
+
+    def files(self) -> list[Path]:
+        """The file itself, or those in the folder. A link is followed only if it stays in the folder."""
+        if not self.path.is_dir():
+            return [self.path]
+        top = self.path.resolve()
+        return [
+            path
+            for path in _walk(self.path, whole=False)
+            if path.resolve().is_relative_to(top)
+            and (not self.is_documents or path.suffix.lower() in DOCUMENT_SUFFIXES)
+        ]
+
+    def size(self) -> int:
+        return sum(path.stat().st_size for path in self.files() if path.exists())
+
+
+def _is_unpacked_epub(folder: Path) -> bool:
+    if (folder / "META-INF" / "container.xml").is_file():
+        return True
+    return folder.suffix.lower() == ".epub" and not any(folder.glob("*.epub"))
+
+
+def _walk(folder: Path, whole: bool) -> Iterator[Path]:
+    """The visible files in a tree; with `whole`, a folder that is an EPUB stands for its files."""
+    for path in sorted(folder.iterdir(), key=lambda path: natural_order(path.name)):
+        if path.name.startswith(".") or path.name in ("__MACOSX", "node_modules"):
+            continue
+        if path.is_file() or (whole and path.is_dir() and _is_unpacked_epub(path)):
+            yield path
+        elif path.is_dir() and not path.is_symlink() and os.access(path, os.R_OK | os.X_OK):
+            yield from _walk(path, whole)
+
+
+def _sidecar_of(path: Path) -> Path | None:
+    """calibre keeps one book in a folder, in any number of formats, beside its metadata."""
+    sidecar = path.parent / SIDECAR
+    if not sidecar.is_file():
+        return None
+    books = {other.stem for other in path.parent.iterdir() if other.suffix.lower() in BOOK_SUFFIXES}
+    return sidecar if books <= {path.stem} else None
+
+
+def books_in(folder: Path) -> list[Source]:
+    suffixes = BOOK_SUFFIXES + CONVERTIBLE_SUFFIXES
+    paths = [path for path in _walk(folder, whole=True) if path.is_dir() or path.suffix.lower() in suffixes]
+    best: dict[Path, Source] = {}
+    for path in paths:
+        source = Source.at(path, _sidecar_of(path))
+        rival = best.get(source.sidecar or path)
+        if not rival or suffixes.index(path.suffix.lower()) < suffixes.index(rival.path.suffix.lower()):
+            best[source.sidecar or path] = source
+    return list(best.values())
+
+
+def sources_at(path: Path) -> list[Source]:
+    """A path that leads to no book is a source too, so that it is refused in its turn."""
+    path = path.expanduser() if str(path).startswith("~/") else path  # as make hands it on
+    if not path.is_dir() or not os.access(path, os.R_OK | os.X_OK) or _is_unpacked_epub(path):
+        return [Source.at(path, _sidecar_of(path) if os.access(path, os.R_OK) else None)]
+    return books_in(path) or [Source.at(path, is_documents=True)]
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def check_source(source: Source, max_bytes: int) -> None:
+    if not source.path.exists():
+        raise Refused("no_such_file", "There is no such file or folder.", "Check the path.")
+    if not os.access(source.path, os.R_OK) or not (source.path.is_file() or source.path.is_dir()):
+        raise Refused("unreadable_file", "It is not a file that may be read.", "Check its permissions.")
+    if not source.files():
+        raise Refused("not_a_book", "The folder has no EPUB, TXT, Markdown or HTML files in it.", "Check the path.")
+    if (size := source.size()) > max_bytes:
+        raise Refused(
+            "file_too_large",
+            f"It has {size:,} bytes, and the limit is {max_bytes:,}.",
+            "Raise BOOKSAPI_MAX_FILE_BYTES, or split it into volumes.",
+        )
+
+
+def copy_source(source: Source, target: Path) -> None:
+    """A folder is copied as a zip, which has the same bytes whenever the files do."""
+    with replacing(target) as copy:
+        if not source.path.is_dir():
+            with source.path.open("rb") as original:
+                shutil.copyfileobj(original, copy)
+            return
+        with zipfile.ZipFile(copy, "w") as archive:
+            for path in source.files():
+                member = zipfile.ZipInfo(os.fsencode(path.relative_to(source.path)).decode(errors="replace"))
+                with path.open("rb") as original, archive.open(member, "w") as packed:
+                    shutil.copyfileobj(original, packed)

@@ -1,0 +1,110 @@
+"""A search of the whole library, in rounds of books small enough to answer quickly."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from booksapi.library.book import OpenBook
+from booksapi.library.snapshot import Snapshot
+from booksapi.search.advice import Adviser, Suggestion
+from booksapi.search.deadline import Deadline
+from booksapi.search.lexemes import TITLE_LEXEME, clues, tsquery
+from booksapi.search.matcher import Findings
+from booksapi.search.occurrences import Scope
+from booksapi.search.query import Query, Term, Within
+from booksapi.text.languages import is_cjk
+from booksapi.text.words import stemming_language
+
+# A round is measured in text and not in time, so that each page of it finds the same books.
+_ROUND_CHARS = 24_000_000
+_ADVICE_CHARS, _MOST_ADVISING_BOOKS, _MOST_TITLED_BOOKS = 6_000_000, 20, 20
+_COST_OF_A_BOOK = 60_000
+_COST_OF_SPACED_TEXT = 4  # finding its words takes that much longer than comparing characters
+
+
+@dataclass(frozen=True)
+class Round:
+    findings: list[tuple[OpenBook, Findings]]
+    next_book: int | None  # how many books to skip for the next round, if there is one
+    counts_every_term: bool
+
+
+def _cost(book: OpenBook, chapters: Collection[int]) -> int:
+    chars = book.info.chars * len(chapters) // book.info.chapters
+    return _COST_OF_A_BOOK + chars * (1 if is_cjk(book.language) else _COST_OF_SPACED_TEXT)
+
+
+def _candidates(snapshot: Snapshot, term: Term) -> dict[int, set[int]]:
+    if asked := tsquery(term, {stemming_language(book.language) for book in snapshot.books}):
+        return snapshot.candidates(asked)
+    return {book.key: set(range(1, book.info.chapters + 1)) for book in snapshot.books}
+
+
+def sweep(snapshot: Snapshot, query: Query, within: Within | None, skip_books: int, deadline: Deadline) -> Round:
+    by_term = []
+    for term in query.terms:
+        deadline.check()
+        by_term.append(_candidates(snapshot, term))
+
+    def proposed(terms: list[dict[int, set[int]]], every: bool) -> list[tuple[OpenBook, set[int]]]:
+        combine = set.intersection if every else set.union
+        found = ((book, combine(*(term.get(book.key, set()) for term in terms))) for book in snapshot.books)
+        return [(book, chapters) for book, chapters in found if chapters]
+
+    # Counting each term needs the chapters that have any of them; the hits need only those that have all.
+    books = proposed(by_term, every=False)
+    counts_every_term = len(by_term) == 1 or sum(_cost(*book) for book in books) <= _ROUND_CHARS
+    if not counts_every_term:
+        books = proposed(by_term[: len(query.wanted)], every=True)
+    books.sort(key=lambda pair: -len(pair[1]) / (5 + pair[0].info.chapters))
+    findings: list[tuple[OpenBook, Findings]] = []
+    spent = 0
+    for book, chapters in books[skip_books:]:
+        spent += _cost(book, chapters)
+        if spent > _ROUND_CHARS and any(found.total for _, found in findings):
+            return Round(findings, skip_books + len(findings), counts_every_term=False)
+        scope = book.scope(book.outline.everything, deadline, among=chapters)
+        findings.append((book, Findings(scope, query, book.usual_reach if within is None else within)))
+    return Round(findings, None, counts_every_term and not skip_books)
+
+
+def titled_chapters(snapshot: Snapshot, query: Query) -> Iterator[tuple[OpenBook, int]]:
+    """The chapters whose titles match. The index has each title as a part of its own."""
+    languages = {stemming_language(book.language) for book in snapshot.books}
+    asked = "&".join(f"({own})" for term in query.wanted if (own := tsquery(term, languages)))
+    proposed = snapshot.candidates(f"{TITLE_LEXEME}&{asked}") if asked else {}
+    for book in [book for book in snapshot.books if book.key in proposed][:_MOST_TITLED_BOOKS]:
+        yield from ((book, chapter) for chapter in book.outline.titled(query, book.outline.everything))
+
+
+def _likeliest_books(snapshot: Snapshot, query: Query) -> Iterator[OpenBook]:
+    """Those with the most of the query's words and pairs of characters, as many as can be read in a moment."""
+    votes: Counter[int] = Counter()
+    for clue in clues(query, {stemming_language(book.language) for book in snapshot.books}):
+        proposed = snapshot.candidates(clue)
+        for key, chapters in proposed.items():
+            votes[key] += 1 + 1000 // (1 + len(proposed)) + min(len(chapters), 20)
+    spent = 0
+    for book in sorted(snapshot.books, key=lambda book: -votes[book.key])[:_MOST_ADVISING_BOOKS]:
+        if spent < _ADVICE_CHARS:
+            yield book
+        spent += _cost(book, range(book.info.chapters))
+
+
+def library_suggestions(
+    snapshot: Snapshot, query: Query, within: Within | None, deadline: Deadline
+) -> list[Suggestion]:
+    """What the likeliest books suggest, counted again across the library."""
+    books = list(_likeliest_books(snapshot, query))
+    if not books:
+        return []
+    reach = books[0].usual_reach
+    everything = [(book, book.outline.everything) for book in books]
+    text = Scope((each for book, span in everything for each in book.scope(span, deadline).stretches), deadline)
+    titles = Scope((each for book, span in everything for each in book.outline.titles(span).stretches), deadline)
+    suggestions = []
+    for found in Adviser(text, titles, reach).suggestions(query, reach if within is None else within)[:3]:
+        own = None if found.within == reach else found.within
+        if total := sum(findings.total for _, findings in sweep(snapshot, found.query, own, 0, deadline).findings):
+            suggestions.append(found._replace(total=total, within=own))
+    return suggestions

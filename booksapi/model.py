@@ -1,0 +1,95 @@
+"""The frozen values that cross the layers."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
+
+PERSONAL = "_personal"  # stands for a book in the memory operations
+MAX_FILE_BYTES = 1_000_000_000
+MAX_BOOK_CHARS = 100_000_000
+MAX_PARAGRAPH_CHARS = 5_000
+
+
+class Ref(NamedTuple):
+    chapter: int
+    paragraph: int
+
+    def __str__(self) -> str:
+        return f"{self.chapter}:{self.paragraph}"
+
+
+@dataclass(frozen=True)
+class Details:
+    """What a book says of itself. Whatever it does not say is empty."""
+
+    title: str = ""
+    authors: tuple[str, ...] = ()
+    language: str = ""
+    description: str = ""
+    identifier: str = ""
+
+    def over(self, other: "Details") -> "Details":
+        """These details, with their gaps filled from the other's."""
+        return Details(
+            self.title or other.title,
+            self.authors or other.authors,
+            self.language or other.language,
+            self.description or other.description,
+            self.identifier or other.identifier,
+        )
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    depth: int
+    paragraphs: tuple[str, ...]
+
+    @property
+    def chars(self) -> int:
+        return sum(map(len, self.paragraphs))
+
+
+@dataclass(frozen=True)
+class Book:
+    details: Details
+    chapters: tuple[Chapter, ...]
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def chars(self) -> int:
+        return sum(chapter.chars for chapter in self.chapters)
+
+
+@dataclass(frozen=True)
+class BookInfo:
+    """A stored book without its text."""
+
+    id: str
+    details: Details
+    chapters: int
+    chars: int
+    warnings: tuple[str, ...]
+    text_hash: str
+
+
+class ChapterInfo(NamedTuple):
+    number: int
+    title: str
+    depth: int
+    paragraphs: int
+    chars: int
+
+
+class Paragraph(NamedTuple):
+    ref: Ref
+    text: str
+
+
+class Access(IntEnum):
+    """How much a caller may do. Each level includes those below it."""
+
+    NONE = 0
+    PUBLIC = 1  # read books and their present notes
+    AGENT = 2  # write those notes too, and read their history
+    FULL = 3

@@ -1,0 +1,21 @@
+"""A thread cannot be interrupted, so long work checks the time itself."""
+
+import time
+
+from booksapi.errors import BadRequest
+
+SEARCH_SECONDS = 10
+
+
+class Deadline:
+    def __init__(self, seconds: float = SEARCH_SECONDS) -> None:
+        self._seconds = seconds
+        self._end = time.monotonic() + seconds
+
+    def check(self) -> None:
+        if time.monotonic() >= self._end:
+            raise BadRequest(
+                "search_too_slow",
+                f"The search passed its limit of {self._seconds:g} s.",
+                "Use fewer or rarer terms, or narrow it with book, from_chapter and to_chapter.",
+            )

@@ -1,0 +1,118 @@
+"""The matcher: which paragraphs are hits."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from booksapi.model import Ref
+from booksapi.search.block import Block, Stretch
+from booksapi.search.occurrences import Scope, count_forms
+from booksapi.search.query import Query, Within
+from booksapi.search.spans import NOWHERE, Positions, Spans, changes, outermost, united
+
+
+@dataclass(frozen=True)
+class Found:
+    """What a query found in one stretch."""
+
+    stretch: Stretch
+    by_pattern: list[list[Spans]]  # for each term, for each of its alternatives
+    by_term: list[Spans]
+    matches: Spans  # the occurrences of the first term that have the right company
+
+    @property
+    def block(self) -> Block:
+        return self.stretch.block
+
+    @cached_property
+    def hits(self) -> NDArray[np.intp]:
+        """For each paragraph that is a hit, which of the matches is its first."""
+        return np.flatnonzero(changes(self.block.paragraphs_at(self.matches.starts)))
+
+    def ref_of(self, hit: int) -> Ref:
+        return self.block.refs_at(self.matches.starts[self.hits[[hit]]])[0]
+
+
+def neighbourhoods(block: Block, spans: Spans, within: Within) -> Spans:
+    """For each span, the text that counts as near it. An occurrence is near if it reaches into that, or touches it."""
+    if within == "paragraph":
+        paragraphs = block.paragraphs_at(spans.starts)
+        return Spans(block.paragraph_starts[paragraphs], block.paragraph_starts[paragraphs + 1] - 1)
+    chapters = block.chapters_at(spans.starts)
+    whole = Spans(block.chapter_starts[chapters], block.chapter_starts[chapters + 1] - 1)
+    if within == "chapter":
+        return whole
+    return Spans(np.maximum(whole.starts, spans.starts - within), np.minimum(whole.ends, spans.ends + within))
+
+
+def reached(areas: Spans, occurrences: Spans) -> NDArray[np.bool_]:
+    if not occurrences.size:
+        return np.zeros(areas.size, dtype=bool)
+    first = occurrences.ends.searchsorted(areas.starts)
+    return (first < occurrences.size) & (occurrences.starts.take(first, mode="clip") <= areas.ends)
+
+
+def nearest(spans: Spans, areas: Spans, occurrences: Spans) -> Spans:
+    """For each span, the closest of the occurrences in its area, which must hold one."""
+    following = occurrences.starts.searchsorted(spans.starts)
+    before, after = occurrences.only((following - 1).clip(0)), occurrences.only(following.clip(0, occurrences.size - 1))
+
+    def distance(other: Spans) -> Positions:
+        gap: Positions = np.maximum(other.starts - spans.ends, spans.starts - other.ends)
+        gap[(other.ends < areas.starts) | (other.starts > areas.ends)] = np.iinfo(np.int32).max
+        return gap
+
+    use_before = distance(before) < distance(after)
+    return Spans(np.where(use_before, before.starts, after.starts), np.where(use_before, before.ends, after.ends))
+
+
+def _match(scope: Scope, place: int, query: Query, within: Within) -> Found:
+    stretch = scope.stretches[place]
+    by_pattern = [[scope.occurrences(pattern)[place] for pattern in term.patterns] for term in query.terms]
+    every = [united(alternatives) for alternatives in by_pattern]
+    by_term = [outermost(spans) if len(own) > 1 else spans for spans, own in zip(every, by_pattern, strict=True)]
+    matches = every[0]
+    others = list(zip(query.terms, by_term, strict=True))[1:]
+    if any(not spans.size and not term.excluded for term, spans in others):
+        matches = NOWHERE
+    elif others:
+        areas = neighbourhoods(stretch.block, matches, within)
+        for term, spans in sorted(others, key=lambda other: (other[0].excluded, other[1].size)):
+            scope.deadline.check()
+            keep = np.flatnonzero(reached(areas, spans) != term.excluded)
+            matches, areas = matches.only(keep), areas.only(keep)
+    return Found(stretch, by_pattern, by_term, matches)
+
+
+class Findings:
+    """What a query found in one book."""
+
+    def __init__(self, scope: Scope, query: Query, within: Within) -> None:
+        self.scope, self.query, self.within = scope, query, within
+        self.everywhere = [_match(scope, place, query, within) for place in range(len(scope.stretches))]
+        self.with_hits = [found for found in self.everywhere if found.matches.size]
+        self.total = sum(len(found.hits) for found in self.with_hits)
+
+    @property
+    def first(self) -> Ref | None:
+        return self.with_hits[0].ref_of(0) if self.with_hits else None
+
+    @property
+    def last(self) -> Ref | None:
+        return self.with_hits[-1].ref_of(-1) if self.with_hits else None
+
+    def count(self, term: int) -> int:
+        return sum(found.by_term[term].size for found in self.everywhere)
+
+    def forms(self, term: int) -> Counter[str]:
+        return sum((count_forms(found.block, found.by_term[term]) for found in self.everywhere), Counter())
+
+    def hits_by_chapter(self) -> dict[int, int]:
+        totals: dict[int, int] = {}
+        for found in self.with_hits:
+            chapters, counts = np.unique(found.block.chapters_at(found.matches.starts[found.hits]), return_counts=True)
+            totals.update(zip(found.block.chapter_numbers[chapters].tolist(), counts.tolist(), strict=True))
+        return totals

@@ -1,0 +1,51 @@
+"""Occurrences as arrays, so that counting a hundred thousand of them makes no objects."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Always 32 bits: searchsorted copies an array whose type differs from that of the values sought.
+Positions = NDArray[np.int32]
+
+
+class Spans(NamedTuple):
+    """Stretches of a block's text, sorted by where they start."""
+
+    starts: Positions
+    ends: Positions
+
+    @property
+    def size(self) -> int:
+        return len(self.starts)
+
+    def only(self, which: NDArray[np.bool_] | NDArray[np.intp] | slice) -> "Spans":
+        return Spans(self.starts[which], self.ends[which])
+
+
+NOWHERE = Spans(np.empty(0, dtype=np.int32), np.empty(0, dtype=np.int32))
+
+
+def changes(values: NDArray[np.integer]) -> NDArray[np.bool_]:
+    """Which values differ from the one before. The first does."""
+    differs = np.ones(len(values), dtype=bool)
+    np.not_equal(values[1:], values[:-1], out=differs[1:])
+    return differs
+
+
+def united(several: Sequence[Spans]) -> Spans:
+    """All of them, each once. Of those that start together, the longest is first."""
+    several = [spans for spans in several if spans.size]
+    if len(several) <= 1:
+        return several[0] if several else NOWHERE
+    packed = np.concatenate([(spans.starts.astype(np.int64) << 32) - spans.ends for spans in several])
+    packed.sort()
+    packed = packed[changes(packed)]
+    starts = (packed >> 32) + 1
+    return Spans(starts.astype(np.int32), ((starts << 32) - packed).astype(np.int32))
+
+
+def outermost(spans: Spans) -> Spans:
+    """Without those that lie inside another, which leaves the ends sorted too."""
+    return spans.only(changes(np.maximum.accumulate(spans.ends)))

@@ -1,0 +1,101 @@
+"""Telling a whole name or word from a piece of one, and from two run together, without a dictionary."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from booksapi.search.occurrences import Scope
+from booksapi.search.query import phrase
+from booksapi.text.characters import UNSPACED, fold_table, kind_table
+from booksapi.text.common_words import ENGLISH, NEVER_FIRST, NEVER_LAST
+
+_MOST_LOOKED_AT = 400
+_LONGEST_NAME = 8
+# A string that goes on with one same character this often is a piece of something longer.
+_MOSTLY = 0.7
+_LEAST_COHESION = 12
+_WORD_BEFORE, _WORD_AFTER = re.compile(r"\b([^\W\d]+) $"), re.compile(r" ([^\W\d]+)\b")
+
+
+class Whole(NamedTuple):
+    text: str
+    weight: float  # higher the more often it opens or closes a clause, as names do
+
+
+class _Side(NamedTuple):
+    commonest: str
+    share: float  # of the commonest neighbour
+    free: float  # the share of occurrences with no letter beside them
+
+
+def _places(scope: Scope, text: str) -> list[tuple[int, int, int]]:
+    """An even sample of the occurrences: each one's stretch, start and end."""
+    step = 1 + scope.count(phrase(text)) // 60
+    everywhere = [(at, spans) for at, spans in enumerate(scope.occurrences(phrase(text)))]
+    return [
+        (at, start, end)
+        for at, spans in everywhere
+        for start, end in zip(spans.starts.tolist(), spans.ends.tolist(), strict=True)
+    ][::step]
+
+
+def _sides(scope: Scope, text: str) -> tuple[_Side, _Side]:
+    pairs = list(zip(scope.stretches, scope.occurrences(phrase(text)), strict=True))
+    step = 1 + scope.count(phrase(text)) // _MOST_LOOKED_AT
+
+    def side(before: bool) -> _Side:
+        codes = np.concatenate([each.block.codes[spans.starts - 1 if before else spans.ends] for each, spans in pairs])[
+            ::step
+        ]
+        letters = Counter(fold_table()[codes[kind_table()[codes] == UNSPACED]].tolist())
+        commonest, count = letters.most_common(1)[0] if letters else (0, 0)
+        return _Side(chr(commonest), count / len(codes), 1 - letters.total() / len(codes))
+
+    return side(before=True), side(before=False)
+
+
+def _holds_together(scope: Scope, text: str) -> bool:
+    """However it is cut in two, the halves meet far more often than by chance, and neither is mostly used alone."""
+    count = scope.count(phrase(text))
+    for at in range(1, len(text)):
+        left, right = scope.count(phrase(text[:at])), scope.count(phrase(text[at:]))
+        if count * max(scope.chars, 100_000) < _LEAST_COHESION * left * right:
+            return False
+        if len(text) > 2 and count < 0.25 * min(left, right):
+            return False
+    return True
+
+
+def whole_string(scope: Scope, text: str) -> Whole | None:
+    """The name or word of unspaced characters that this string is, or is nearly always a part of."""
+    while len(text) <= _LONGEST_NAME:
+        before, after = _sides(scope, text)
+        if after.share >= _MOSTLY and after.commonest not in NEVER_LAST:
+            text += after.commonest
+        elif before.share >= _MOSTLY and before.commonest not in NEVER_FIRST:
+            text = before.commonest + text
+        else:
+            return (
+                Whole(text, 1 + min(before.free, 0.4) + min(after.free, 0.2)) if _holds_together(scope, text) else None
+            )
+    return None
+
+
+def whole_name(scope: Scope, word: str) -> str | None:
+    """The name that a word is, with the capitalised word that mostly stands beside it; None if it is no name."""
+    places = _places(scope, word)
+    capitalised = 0
+    pairs: Counter[str] = Counter()
+    for at, start, end in places:
+        stretch = scope.stretches[at]
+        capitalised += stretch.block.text(start, end)[0].isupper()
+        before = _WORD_BEFORE.search(stretch.block.text(max(start - 25, stretch.start), start))
+        after = _WORD_AFTER.match(stretch.block.text(end, min(end + 25, stretch.end)))
+        for other, pair in [(before, "{other} {word}"), (after, "{word} {other}")]:
+            if other and other[1][0].isupper() and other[1].lower() not in ENGLISH:
+                pairs[pair.format(other=other[1].lower(), word=word)] += 1
+    if capitalised < 0.8 * len(places):
+        return None
+    return next((pair for pair, count in pairs.most_common(1) if count > len(places) / 2), word)

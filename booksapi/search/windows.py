@@ -1,0 +1,114 @@
+"""Hits gathered into entries, and the text that an entry shows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from booksapi.model import Ref
+from booksapi.search.block import Block
+from booksapi.search.matcher import Findings, Found, nearest, neighbourhoods
+from booksapi.search.spans import Positions, Spans, changes
+from booksapi.text.characters import PARAGRAPH_BREAK
+from booksapi.text.sentences import pauses, sentence_ends
+
+# Enough to see an abbreviation or a closing quotation mark next to where a window might end.
+_MARGIN = 6
+
+
+@dataclass(frozen=True)
+class Window:
+    refs: tuple[Ref, ...]
+    text: str
+    unshown: int  # matches in these paragraphs that lie beyond the text
+
+
+def _best_cut(text: str, allowed: range, ideal: int) -> int:
+    for cuts in (sentence_ends, pauses):
+        if near := [cut for cut in cuts(text) if cut in allowed]:
+            return min(near, key=lambda cut: abs(cut - ideal))
+    return ideal
+
+
+def widened(block: Block, start: int, end: int, context: int, room: int) -> tuple[int, int]:
+    """The span with about `context` characters on either side: inside its chapter, and `room` long if it can be."""
+    chapter = int(block.chapter_starts.searchsorted(np.int32(start), "right"))
+    floor, ceiling = block.chapter_starts[chapter - 1 : chapter + 1].tolist()
+    most = max(0, min(context + context // 3, (room - end + start) // 2))
+    ideal = min(context, most)
+    least = ideal - ideal // 3
+
+    def cut(first: int, last: int, best: int) -> int:
+        base = max(first - _MARGIN, floor)
+        return base + _best_cut(block.text(base, last + _MARGIN), range(first - base, last - base + 1), best - base)
+
+    return (
+        floor if start - most <= floor else cut(start - most, start - least, start - ideal),
+        ceiling - 1 if end + most >= ceiling - 1 else cut(end + least, end + most, end + ideal),
+    )
+
+
+def shown_text(block: Block, start: int, end: int) -> str:
+    return block.text(start, end).replace(PARAGRAPH_BREAK, "\n").strip()
+
+
+class Entries:
+    """The hits of one stretch, with those whose windows overlap gathered together.
+
+    The gathering does not depend on the page asked for, so that paging in any order yields each hit once.
+    """
+
+    def __init__(self, findings: Findings, found: Found, context: int, max_chars: int) -> None:
+        self.found = found
+        self._context, self._max_chars = context, max_chars
+        # With the context on either side, an entry is then three windows long at most.
+        self._longest = max(1, min(4 * context, max_chars - 2 * context))
+        self.anchors = found.matches.only(found.hits)
+        self._findings = findings
+        # What each hit must show.
+        self.cores = self.anchors if findings.within == "chapter" else self._with_company
+        self.chapters = found.block.chapters_at(self.anchors.starts)
+        self.firsts = np.flatnonzero(self._opens_entry())
+
+    @property
+    def spreads(self) -> Positions:
+        """How far apart each hit's terms stand."""
+        return self._with_company.ends - self._with_company.starts
+
+    @cached_property
+    def _with_company(self) -> Spans:
+        """Each hit's first match, widened to the nearest occurrence of each other term."""
+        starts, ends = self.anchors
+        if companions := self.found.by_term[1 : len(self._findings.query.wanted)]:
+            areas = neighbourhoods(self.found.block, self.anchors, self._findings.within)
+            for occurrences in companions:
+                closest = nearest(self.anchors, areas, occurrences)
+                starts, ends = np.minimum(starts, closest.starts), np.maximum(ends, closest.ends)
+        return Spans(starts, ends)
+
+    def _opens_entry(self) -> NDArray[np.bool_]:
+        opens = changes(self.chapters)
+        opens[1:] |= self.cores.starts[1:] - self.cores.ends[:-1] > 2 * self._context
+        run_starts = np.maximum.accumulate(self.anchors.starts * opens)
+        return opens | changes((self.anchors.starts - run_starts) // self._longest)
+
+    def __len__(self) -> int:
+        return len(self.firsts)
+
+    def window(self, entry: int) -> Window:
+        found, hits = self.found, self.found.hits
+        first = int(self.firsts[entry])
+        beyond = int(self.firsts[entry + 1]) if entry + 1 < len(self.firsts) else len(hits)
+        start, end = min(self.cores.starts[first:beyond].tolist()), max(self.cores.ends[first:beyond].tolist())
+        # The last paragraph may go on, with more matches in it.
+        later = found.matches.ends[hits[beyond - 1] : hits[beyond] if beyond < len(hits) else None].tolist()
+        for match_end in later:
+            if match_end - end <= 2 * self._context and match_end - start <= self._longest:
+                end = max(end, match_end)
+        start, end = widened(found.block, start, end, self._context, self._max_chars)
+        return Window(
+            tuple(found.block.refs_at(self.anchors.starts[first:beyond])),
+            shown_text(found.block, start, end),
+            sum(match_end > end for match_end in later),
+        )

@@ -1,0 +1,92 @@
+"""The settings, each read from the environment variable BOOKSAPI_<NAME>."""
+
+import os
+import re
+from pathlib import Path
+
+import platformdirs
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from booksapi.errors import BadRequest
+from booksapi.model import MAX_FILE_BYTES
+
+MAKE_A_TOKEN = "export BOOKSAPI_TOKEN=$(python3 -c 'import secrets; print(secrets.token_urlsafe())')"
+
+
+def _default_library() -> Path:
+    here = Path("library")
+    return here if (here / "library.json").is_file() else platformdirs.user_data_path("booksapi") / "library"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="BOOKSAPI_", env_ignore_empty=True, frozen=True)
+
+    library: Path = Field(
+        default_factory=_default_library,
+        description="The library folder. Default: `./library` if it holds a `library.json`, else your data folder.",
+    )
+    database_url: SecretStr | None = Field(
+        default=None, description="An external PostgreSQL, as `postgresql://…`. Default: a private one."
+    )
+    postgres_bin: Path | None = Field(
+        default=None, description="The folder of `initdb` and `pg_ctl`, where they are not found unaided."
+    )
+    token: SecretStr | None = Field(
+        default=None, description="The secret that every caller must send. Needed to listen beyond loopback."
+    )
+    agent_token: SecretStr | None = Field(
+        default=None,
+        description="A second secret, which can read books and read and write their notes. It may stand in a URL.",
+    )
+    public_read: bool = Field(default=False, description="Anyone may read books and their present notes.")
+    public_url: str | None = Field(
+        default=None, description="The address behind a proxy or tunnel, with any path prefix."
+    )
+    cors_origins: str = Field(default="", description="Other sites whose pages may call the API, separated by commas.")
+    calls_per_minute: int = Field(
+        default=600, gt=0, description="The most calls from an address that sends no token. Default: 600."
+    )
+    search_seconds: float = Field(
+        default=10, gt=0, le=10, description="The longest that a search may take. Default and most: 10."
+    )
+    max_file_bytes: int = Field(default=MAX_FILE_BYTES, gt=0, description="The largest file to import. Default: 1 GB.")
+    workers: int | None = Field(default=None, gt=0, description="Server processes. Default: one a core, at most 4.")
+    cache_megabytes: int = Field(
+        default=256, ge=0, description="Searched text that each server process keeps in memory. Default: 256."
+    )
+
+    @field_validator("public_url")
+    @classmethod
+    def _is_an_address(cls, url: str | None) -> str | None:
+        if url and not re.fullmatch(r"https?://[\w.\[\]:-]+(/[\w.~/-]*)?", url, re.ASCII):
+            raise ValueError("it should be like https://example.org/books")
+        return url and url.rstrip("/")
+
+    @field_validator("token", "agent_token")
+    @classmethod
+    def _fits_a_header(cls, token: SecretStr | None) -> SecretStr | None:
+        if token and not re.fullmatch(r"[!-~]+", token.get_secret_value()):
+            raise ValueError("a token is ASCII without spaces")
+        return token
+
+
+def _check_together(settings: Settings) -> Settings:
+    for name in ("agent_token", "public_read", "public_url", "cors_origins"):
+        if getattr(settings, name) and not settings.token:
+            raise BadRequest(
+                "bad_setting", f"BOOKSAPI_{name.upper()} needs BOOKSAPI_TOKEN too.", f"Make one with: {MAKE_A_TOKEN}"
+            )
+    if settings.token and settings.token == settings.agent_token:
+        raise BadRequest("bad_setting", "BOOKSAPI_AGENT_TOKEN is the same as BOOKSAPI_TOKEN.", "Give it another value.")
+    return settings
+
+
+def load_settings() -> Settings:
+    """BOOKSAPI_SECRETS may name a folder that has settings as files: booksapi_token, booksapi_database_url."""
+    try:
+        return _check_together(Settings(_secrets_dir=os.environ.get("BOOKSAPI_SECRETS") or None))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = f"BOOKSAPI_{str(fault['loc'][0]).upper()}"
+        raise BadRequest("bad_setting", f"{name} is wrong: {fault['msg']}.", f"Correct or unset {name}.") from None

@@ -1,0 +1,1 @@
+"""The library folder, which is the truth that the database indexes."""

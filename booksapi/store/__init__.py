@@ -1,0 +1,1 @@
+"""PostgreSQL: all the SQL, and the private server."""

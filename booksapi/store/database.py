@@ -1,0 +1,105 @@
+"""Connections, transactions and locks. Nothing outlives a transaction, so a pooler in transaction mode will do."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import psycopg
+import sqlalchemy
+from sqlalchemy import Connection, text
+
+from booksapi.errors import BadRequest, Unavailable
+
+_LOCK = text("SELECT pg_advisory_xact_lock(hashtextextended(:name, 0))")
+_TRY_LOCK = text("SELECT pg_try_advisory_xact_lock(hashtextextended(:name, 0))")
+_SCHEMA_IS_GONE = (psycopg.errors.UndefinedTable, psycopg.errors.InvalidSchemaName)
+
+
+def conninfo_of(url: str) -> str:
+    """A URL as libpq takes it, which is without SQLAlchemy's name for the driver."""
+    conninfo = re.sub(r"^postgres(ql)?\+\w+://", "postgresql://", url)
+    try:
+        psycopg.conninfo.conninfo_to_dict(conninfo)
+    except psycopg.ProgrammingError:  # whose message may quote the password
+        raise BadRequest(
+            "bad_setting",
+            "BOOKSAPI_DATABASE_URL is not a PostgreSQL address.",
+            "Write it as postgresql://user:password@host:5432/database.",
+        ) from None
+    return conninfo
+
+
+def lock(connection: Connection, name: str) -> None:
+    """Held, against every server of this database, until the transaction ends."""
+    connection.execute(_LOCK, {"name": f"booksapi {name}"})
+
+
+def try_lock(connection: Connection, name: str) -> bool:
+    return bool(connection.scalar(_TRY_LOCK, {"name": f"booksapi {name}"}))
+
+
+def being_rebuilt() -> Unavailable:
+    return Unavailable(
+        "being_indexed", "The database is being filled from the library folder.", "Try again in a few seconds."
+    )
+
+
+class Database:
+    def __init__(self, conninfo: str, revive: Callable[[], None] | None = None) -> None:
+        """`revive` starts the server, where that is ours to do."""
+        self.conninfo, self._revive = conninfo, revive
+        self._engine = sqlalchemy.create_engine(
+            "postgresql+psycopg://",
+            creator=self._connect,
+            isolation_level="REPEATABLE READ",
+            pool_pre_ping=True,
+            pool_size=8,
+            max_overflow=24,
+            pool_use_lifo=True,
+            use_native_hstore=False,
+        )
+
+    def _connect(self) -> psycopg.Connection:
+        def connect() -> psycopg.Connection:
+            return psycopg.connect(self.conninfo, prepare_threshold=None, client_encoding="UTF8", connect_timeout=5)
+
+        try:
+            return connect()
+        except psycopg.OperationalError:
+            if not self._revive:
+                raise
+        self._revive()
+        return connect()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """A transaction that sees the database as it stood at its first query."""
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except (sqlalchemy.exc.DBAPIError, sqlalchemy.exc.TimeoutError, psycopg.Error) as error:
+            cause = getattr(error, "orig", None) or error
+            if isinstance(cause, _SCHEMA_IS_GONE):
+                raise being_rebuilt() from error
+            expected = psycopg.OperationalError | psycopg.errors.InsufficientPrivilege | sqlalchemy.exc.TimeoutError
+            if not isinstance(cause, expected):
+                raise
+            raise Unavailable(
+                "database_unavailable",
+                f"PostgreSQL cannot be used: {str(cause).strip().splitlines()[0]}.",
+                "Try again shortly. If it lasts, check that server, its disk and BOOKSAPI_DATABASE_URL.",
+            ) from error
+
+    @contextmanager
+    def writing(self, lock_name: str | None = None) -> Iterator[Connection]:
+        """A transaction that holds the named lock, and sees whatever that lock's last holder wrote."""
+        with self.snapshot() as connection:
+            connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
+            if lock_name:
+                lock(connection, lock_name)
+            yield connection
+            connection.commit()
+
+    def disconnect(self) -> None:
+        """Close the idle connections, as a process must before it forks."""
+        self._engine.dispose()

@@ -1,0 +1,93 @@
+"""The SQL that reads books."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, text
+
+from booksapi.model import BookInfo, ChapterInfo, Details, Paragraph, Ref
+
+_COLUMNS = "key, id, title, authors, language, description, chapters, chars, warnings, text_hash"
+_BOOK = text(f"SELECT {_COLUMNS} FROM booksapi.books WHERE id = :id")
+_BOOKS = text(f'SELECT {_COLUMNS} FROM booksapi.books ORDER BY id COLLATE "C"')
+_IS_FILLED = text("SELECT is_filled FROM booksapi.library")
+_CHAPTERS = text("SELECT chapter, title, depth, paragraphs, chars FROM booksapi.chapters WHERE book = :book ORDER BY 1")
+_FROM = text("""
+    SELECT chapter, paragraph, text FROM booksapi.paragraphs
+    WHERE book = :book AND (chapter, paragraph) >= (:chapter, :paragraph) AND chapter <= :last_chapter
+    ORDER BY chapter, paragraph LIMIT :count
+""")
+_BEFORE = text("""
+    SELECT chapter, paragraph, text FROM booksapi.paragraphs
+    WHERE book = :book AND (chapter, paragraph) < (:chapter, :paragraph)
+    ORDER BY chapter DESC, paragraph DESC LIMIT :count
+""")
+_TEXTS = text("""
+    SELECT chapter, array_to_string(ARRAY(
+        SELECT text FROM booksapi.paragraphs WHERE book = :book AND chapter = wanted.chapter ORDER BY paragraph
+    ), :separator)
+    FROM unnest(CAST(:chapters AS integer[])) AS wanted (chapter)
+""")
+# The planner does not price reading a large tsvector, so for a common term it would read them all.
+_USE_THE_INDEX = text("SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)")
+_CANDIDATES = text("""
+    SELECT book, array_agg(DISTINCT chapter) FROM booksapi.chapter_parts
+    WHERE lexemes @@ CAST(:tsquery AS tsquery) GROUP BY book
+""")
+
+
+class StoredBook(NamedTuple):
+    key: int  # of its rows; new each time it is indexed
+    info: BookInfo
+
+
+def book_lexeme(key: int) -> str:
+    """Every part has its book's, so that a search in one book skips the other books inside the index."""
+    return f"#{key}"
+
+
+def _stored(row: Sequence[Any]) -> StoredBook:
+    key, book_id, title, authors, language, description, chapters, chars, warnings, text_hash = row
+    details = Details(title, tuple(authors), language, description)
+    return StoredBook(key, BookInfo(book_id, details, chapters, chars, tuple(warnings), text_hash))
+
+
+def book(connection: Connection, book_id: str) -> StoredBook | None:
+    row = connection.execute(_BOOK, {"id": book_id}).first()
+    return _stored(row) if row else None
+
+
+def books(connection: Connection) -> list[StoredBook]:
+    return [_stored(row) for row in connection.execute(_BOOKS)]
+
+
+def is_filled(connection: Connection) -> bool:
+    return bool(connection.scalar(_IS_FILLED))
+
+
+def chapters(connection: Connection, key: int) -> list[ChapterInfo]:
+    return [ChapterInfo(*row) for row in connection.execute(_CHAPTERS, {"book": key})]
+
+
+def paragraphs_from(connection: Connection, key: int, ref: Ref, count: int, last_chapter: int) -> list[Paragraph]:
+    rows = connection.execute(_FROM, {"book": key, "count": count, "last_chapter": last_chapter, **ref._asdict()})
+    return [Paragraph(Ref(chapter, paragraph), words) for chapter, paragraph, words in rows]
+
+
+def paragraphs_before(connection: Connection, key: int, ref: Ref, count: int) -> list[Paragraph]:
+    """The nearest first."""
+    rows = connection.execute(_BEFORE, {"book": key, "count": count, **ref._asdict()})
+    return [Paragraph(Ref(chapter, paragraph), words) for chapter, paragraph, words in rows]
+
+
+def chapter_texts(connection: Connection, key: int, numbers: Sequence[int], separator: str) -> list[tuple[int, str]]:
+    connection.execute(_USE_THE_INDEX)
+    rows = connection.execute(_TEXTS, {"book": key, "chapters": list(numbers), "separator": separator})
+    return sorted((number, words) for number, words in rows)
+
+
+def candidates(connection: Connection, tsquery: str, key: int | None = None) -> dict[int, set[int]]:
+    """For each book's key, the chapters that have a part which satisfies the query."""
+    connection.execute(_USE_THE_INDEX)
+    asked = tsquery if key is None else f"{book_lexeme(key)} & ({tsquery})"
+    return {found: set(numbers) for found, numbers in connection.execute(_CANDIDATES, {"tsquery": asked})}

@@ -1,0 +1,28 @@
+"""Normalisation, done once to a book at import and to each query, so that folding can be one character for one."""
+
+import re
+import unicodedata
+
+_INVISIBLE = (
+    r"\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u00ad\u034f\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
+    r"\ud800-\udfff\ufe00-\ufe0f\ufeff\ufffe\uffff\U000e0100-\U000e01ef"
+)
+# A joiner is spelling in Arabic and Indic scripts and between emoji; anywhere else it only hides a word.
+_STRAY_JOINER = r"(?<![\u0600-\u0dff\u2600-\u27bf\ufe0f\U0001f000-\U0001faff])[\u200c\u200d]"
+_UNWANTED = re.compile(f"[{_INVISIBLE}]|{_STRAY_JOINER}")
+_COMPOUND = re.compile(r"[\u0132\u0133\ufb00-\ufb06]|[\uff66-\uff9d][\uff9e\uff9f]")
+_SUSPECT = re.compile(rf"[{_INVISIBLE}\u200c\u200d\u0132\u0133\ufb00-\ufb06\uff9e\uff9f]")
+# The ideographic space is left out: it lays out Chinese verse and headings.
+_SPACES = re.compile(r"[^\S\u3000]{2,}|[^\S\u3000 ]")
+
+
+def normalised(text: str) -> str:
+    """The text in NFC, with ligatures spelled out and invisible characters dropped."""
+    if _SUSPECT.search(text):
+        text = _COMPOUND.sub(lambda found: unicodedata.normalize("NFKC", found[0]), _UNWANTED.sub("", text))
+    return unicodedata.normalize("NFC", text)
+
+
+def one_line(text: str) -> str:
+    """The text normalised, with each run of white space as one space and none at the ends."""
+    return _SPACES.sub(" ", normalised(text)).strip()

@@ -1,0 +1,63 @@
+"""Numbers as chapter headings write them."""
+
+import re
+
+_DIGITS = {
+    character: value
+    for value, characters in enumerate(
+        ["零〇○", "一壹", "二两兩贰貳", "三叁參", "四肆", "五伍", "六陆陸", "七柒", "八捌", "九玖"]
+    )
+    for character in characters
+}
+_UNITS = {"十": 10, "拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1000}
+_CONTRACTIONS = str.maketrans({"廿": "二十", "卅": "三十", "卌": "四十"})
+CHINESE_NUMERALS = "".join(_DIGITS) + "".join(_UNITS) + "廿卅卌万萬"
+
+_ROMAN = re.compile(r"(?=.)m{0,3}(cm|cd|d?c{0,3})(xc|xl|l?x{0,3})(ix|iv|v?i{0,3})")
+_ROMAN_DIGITS = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100, "d": 500, "m": 1000}
+
+_CARDINALS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+ENGLISH_NUMBERS = {
+    word: (place + 1) * step
+    for words, step in [
+        (f"{_CARDINALS} seventeen eighteen nineteen", 1),
+        (f"{_ORDINALS} fifteenth sixteenth seventeenth eighteenth nineteenth twentieth", 1),
+        (f"ten {_TENS}", 10),
+    ]
+    for place, word in enumerate(words.split())
+}
+
+
+def _chinese(numeral: str) -> int:
+    """A last digit counts ones, as in headings: 第一百二回 follows 第一百一回, though 一百二 in speech is 120."""
+    total = digits = 0
+    for character in numeral.translate(_CONTRACTIONS):
+        if character in _DIGITS:
+            digits = digits * 10 + _DIGITS[character]
+        elif character in _UNITS:
+            total, digits = total + (digits or 1) * _UNITS[character], 0
+        else:
+            total, digits = (total + digits or 1) * 10_000, 0
+    return total + digits
+
+
+def _roman(numeral: str) -> int:
+    values = [_ROMAN_DIGITS[letter] for letter in numeral]
+    return sum(-value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True))
+
+
+def number_of(numeral: str) -> int | None:
+    """The value of an Arabic, Chinese, Roman or English numeral; None for any other text."""
+    numeral = numeral.lower()
+    if not 0 < len(numeral) <= 20:
+        return None
+    if numeral.isdecimal():
+        return int(numeral)
+    if not numeral.strip(CHINESE_NUMERALS):
+        return _chinese(numeral)
+    if _ROMAN.fullmatch(numeral):
+        return _roman(numeral)
+    words = re.split("[- ]", numeral)
+    return sum(ENGLISH_NUMBERS[word] for word in words) if all(word in ENGLISH_NUMBERS for word in words) else None

@@ -1,0 +1,40 @@
+"""Calls written as URLs."""
+
+import re
+from functools import cache
+from urllib.parse import quote, urlencode
+
+from booksapi.operations.calling import spelled
+from booksapi.operations.registry import Link, Request, operations
+
+_EXAMPLE_FILE = "A first paragraph."
+
+
+@cache
+def _path_names(path: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"\{(\w+)\}", path))
+
+
+class Addresses:
+    def __init__(self, base: str, token: str | None) -> None:
+        self.base, self._token = base, token
+
+    def with_query(self, path: str, arguments: dict[str, object]) -> str:
+        query = {name: spelled(value) for name, value in arguments.items()} | (
+            {"token": self._token} if self._token else {}
+        )
+        return f"{self.base}{path}?{urlencode(query, safe=':*,@')}" if query else self.base + path
+
+    def request(self, link: Link) -> Request:
+        operation, arguments = operations()[link.operation], dict(link.arguments)
+        path = operation.path.format_map(
+            {name: quote(spelled(arguments.pop(name))) for name in _path_names(operation.path)}
+        )
+        if operation.method in ("GET", "DELETE") or operation.takes_upload:
+            return Request(
+                operation.method, self.with_query(path, arguments), _EXAMPLE_FILE if operation.takes_upload else None
+            )
+        return Request(operation.method, self.with_query(path, {}), arguments)
+
+    def url(self, link: Link) -> str:
+        return self.request(link).url

@@ -1,0 +1,59 @@
+"""The routes of the JSON API, made from the operations."""
+
+import re
+from dataclasses import replace
+from functools import partial
+
+from flask import Flask, Response, g, request
+
+from booksapi.errors import WrongMethod
+from booksapi.model import Access
+from booksapi.operations.calling import disagreement, find_operation, require, run, spelled
+from booksapi.operations.registry import Operation, operations
+from booksapi.web.arguments import form_pairs, read_body, take_common
+from booksapi.web.replies import json_response
+from booksapi.web.visit import visit
+
+_BY_NAME = "/api/books_api"
+# A chapter's title, a note's path and a todo's id may hold slashes.
+_PLACEHOLDER = re.compile(r"\{(?:(book)|(\w+))\}")
+
+
+def _named(routed: Operation | None) -> Operation | None:
+    named = find_operation(spelled(g.common["action"])) if g.common.get("action") else None
+    if named and routed and named is not routed:
+        raise disagreement("action", routed.name, named.name)
+    return routed or named
+
+
+def _answer(routed: Operation | None, /, **in_path: str) -> Response:
+    current = visit()
+    call, g.common = current.call, {}
+    pairs = take_common(form_pairs(request.query_string, "The URL"), g.common)
+    operation = _named(routed)
+    require(call, operation.needs if operation else Access.PUBLIC, operation.name if operation else "This library")
+    if operation and operation.writes:
+        current.check_same_site()
+    body = read_body(request, operation, call.library.settings.max_file_bytes, may_upload=call.access is Access.FULL)
+    pairs += take_common(body.pairs, g.common)
+    operation = _named(routed) or operations()["describe"]
+    if operation.writes:
+        current.check_same_site()
+        if request.method in ("GET", "HEAD"):
+            raise WrongMethod(
+                "wrong_method", f"{operation.name} changes something, so GET cannot run it.", "Send it by POST."
+            )
+    reply = run(replace(call, upload=body.upload) if body.upload else call, operation, [*in_path.items(), *pairs])
+    return json_response(reply.plain(current.addresses.url), 201 if getattr(reply, "created", False) else 200)
+
+
+def add_api(app: Flask) -> None:
+    written = {route for operation in operations().values() if operation.writes for route in operation.routes}
+    for operation in operations().values():
+        for route in operation.routes:
+            method, path = route.split()
+            methods = [method] + ["POST"] * (method == "GET" and f"POST {path}" not in written)
+            rule = _PLACEHOLDER.sub(lambda found: f"<{found[1]}>" if found[1] else f"<path:{found[2]}>", path)
+            # /api takes an action too, since that is a natural guess.
+            app.add_url_rule(rule, route, partial(_answer, None if path == "/api" else operation), methods=methods)
+    app.add_url_rule(_BY_NAME, _BY_NAME, partial(_answer, None), methods=["GET", "POST", "PUT", "PATCH", "DELETE"])

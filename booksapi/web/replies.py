@@ -1,0 +1,84 @@
+"""Replies and errors as JSON."""
+
+import logging
+from http import HTTPStatus
+from typing import Any
+
+from flask import Response, g, request
+from pydantic_core import to_json
+from werkzeug import exceptions
+
+from booksapi.errors import BooksApiError, NotFound, TooLarge, WrongMethod, shown
+from booksapi.memory.note import MAX_NOTE_BYTES
+from booksapi.operations.calling import envelope, spelled
+from booksapi.web.arguments import MAX_BODY_BYTES
+
+_log = logging.getLogger("booksapi")
+_RETRY_SECONDS = {429: 60, 503: 2}
+
+
+def json_response(fields: dict[str, Any], status: int = 200, kind: str = "application/json") -> Response:
+    common = g.get("common", {})
+    is_pretty = spelled(common.get("pretty", "text/html" in request.environ.get("HTTP_ACCEPT", ""))).lower() in (
+        "true",
+        "1",
+        "yes",
+        "",
+    )
+    body = to_json(envelope(common.get("api_version")) | fields, indent=2 if is_pretty else None)
+    return Response(body, status, content_type=f"{kind}; charset=utf-8")
+
+
+def as_ours(error: Exception) -> BooksApiError:
+    if isinstance(error, BooksApiError):
+        return error
+    if isinstance(error, exceptions.NotFound):
+        return NotFound("no_such_route", f"Nothing is at {shown(request.path)}.", "GET /api lists the operations.")
+    if isinstance(error, exceptions.MethodNotAllowed):
+        allowed = ", ".join(sorted(set(error.valid_methods or ()) - {"HEAD", "OPTIONS"}))
+        return WrongMethod(
+            "wrong_method",
+            f"{shown(request.path)} does not take {request.method}.",
+            f"Use {allowed}; GET /api lists the operations.",
+        )
+    if isinstance(error, exceptions.RequestEntityTooLarge):
+        if request.max_content_length == MAX_BODY_BYTES:
+            return TooLarge(
+                "body_too_large", f"The body is too large: a note's limit is {MAX_NOTE_BYTES:,} bytes.", "Send less."
+            )
+        return TooLarge(
+            "file_too_large",
+            "The file is over the limit on its size.",
+            "Raise BOOKSAPI_MAX_FILE_BYTES on the server, or split it into volumes.",
+        )
+    if isinstance(error, exceptions.HTTPException) and error.code and error.code < 500:
+        refusal = BooksApiError("bad_request", error.description or error.name, "GET /api describes the calls.")
+        refusal.status = error.code
+        return refusal
+    _log.error("Request %s failed", g.get("request_id"), exc_info=error)
+    return BooksApiError(
+        "internal_error", "The server failed.", f"Its log has the cause, under request {g.get('request_id')}."
+    )
+
+
+def problem_response(error: Exception) -> Response:
+    ours = as_ours(error)
+    fields = {
+        "status": ours.status,
+        "title": HTTPStatus(ours.status).phrase,
+        "code": ours.code,
+        "detail": ours.detail,
+        "hint": ours.hint,
+    }
+    printable = {
+        key: value.encode(errors="replace").decode() if isinstance(value, str) else value
+        for key, value in fields.items()
+    }
+    response = json_response(printable, ours.status, "application/problem+json")
+    if ours.status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    if ours.status == 405:
+        response.headers["Allow"] = ", ".join(getattr(error, "valid_methods", None) or ["POST"])
+    if ours.status in _RETRY_SECONDS:
+        response.headers["Retry-After"] = str(_RETRY_SECONDS[ours.status])
+    return response

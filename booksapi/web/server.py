@@ -1,0 +1,105 @@
+"""Serving with gunicorn."""
+
+import logging
+import re
+import socket
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import quote
+
+from flask import Flask
+from gunicorn.app.base import BaseApplication
+from gunicorn.http import message
+
+from booksapi.errors import BadRequest, BooksApiError
+from booksapi.library.core import Library
+from booksapi.library.workers import cores
+from booksapi.operations.registry import api_version
+from booksapi.search.spelling import load_sounds
+from booksapi.web.app import create_app
+
+_log = logging.getLogger("booksapi")
+_INBOX_SECONDS = 2
+_THREADS = 16
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Done first, so that a port in use is reported before a long import and not after it."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host.strip("[]"), port), family=family, backlog=2048)
+    except (OSError, OverflowError) as error:
+        raise BadRequest(
+            "cannot_listen",
+            f"Cannot listen on {host}:{port}: {error}.",
+            "Stop what uses that port, or choose another with --port.",
+        ) from None
+
+
+def _accept_unescaped_urls() -> None:
+    """curl sends Chinese in a URL as it was typed, and gunicorn would answer with a 400."""
+    message.RFC9112_TARGET_INVALID = re.compile(r"[^\x21-\x7e\x80-\xff]")
+
+
+def _escape_path(_: Any, request: Any) -> None:
+    """gunicorn would encode an unescaped path's bytes a second time."""
+    if not request.path.isascii():
+        request.path = quote(request.path, safe="/%", encoding="latin-1")
+
+
+def _watch(library: Library) -> None:
+    """Follow the folder and the inbox. This is also what refills a database that was deleted."""
+    last_fault = ""
+    while True:
+        try:
+            for outcome in library.look_at_inbox():
+                said = [outcome.book.id if outcome.book else str(outcome.error), *outcome.warnings]
+                _log.info("Inbox: %s %r: %s", outcome.status, outcome.source, " ".join(said))
+            last_fault = ""
+        except Exception as error:
+            if str(error) != last_fault:
+                _log.warning("%s", error, exc_info=not isinstance(error, BooksApiError | OSError))
+            last_fault = str(error)
+        time.sleep(_INBOX_SECONDS)
+
+
+class _Server(BaseApplication):  # type: ignore[misc]
+    def __init__(self, app: Flask, options: dict[str, Any]) -> None:
+        self._app, self._options = app, options
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self._options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Flask:
+        return self._app
+
+
+def serve(library: Library, listener: socket.socket, when_ready: Callable[[], None]) -> None:
+    """Runs until SIGTERM or SIGINT, and then raises SystemExit: in each worker too."""
+    app = create_app(library)
+    # Made once, before the workers fork, and shared by them.
+    api_version()
+    load_sounds()
+    library.is_serving = True
+    library.database.disconnect()
+    _accept_unescaped_urls()
+    options = {
+        "bind": f"fd://{listener.detach()}",
+        "workers": library.settings.workers or min(cores(), 4),
+        "worker_class": "gthread",
+        "threads": _THREADS,
+        "http_parser": "python",
+        "limit_request_line": 8190,
+        "graceful_timeout": 10,
+        "control_socket_disable": True,
+        "loglevel": "warning",
+        "proc_name": "booksapi",
+        "pre_request": _escape_path,
+        "when_ready": lambda _: when_ready(),
+        "post_worker_init": lambda _: threading.Thread(target=_watch, args=[library], daemon=True).start(),
+    }
+    _Server(app, options).run()
