@@ -40,6 +40,7 @@ postgres: .venv/run.done
 	@test -n "$(PYTHON)" || { echo "booksapi needs Python 3.11 or later: install it, or run make PYTHON=/path/to/python."; exit 1; }
 	test -x $(BIN)/pip || "$(PYTHON)" -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable .
+	@$(BIN)/python -m compileall -q booksapi
 	@touch $@
 
 .venv/dev.done: .venv/run.done

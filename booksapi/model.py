@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 PERSONAL = "_personal"  # stands for a book in the memory operations
 MAX_FILE_BYTES = 1_000_000_000
 MAX_BOOK_CHARS = 100_000_000
 MAX_PARAGRAPH_CHARS = 5_000
+
+
+Kind = Literal["book", "chats"]
 
 
 class Ref(NamedTuple):
@@ -71,6 +74,7 @@ class BookInfo:
     chars: int
     warnings: tuple[str, ...]
     text_hash: str
+    kind: Kind = "book"
 
 
 class ChapterInfo(NamedTuple):

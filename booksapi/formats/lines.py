@@ -37,6 +37,8 @@ class Line:
 
 
 def indent_of(raw: str) -> int:
+    if not raw[0].isspace():
+        return 0
     margin = raw[: len(raw) - len(raw.lstrip())]
     return len(margin) + margin.count("\u3000") + 3 * margin.count("\t")
 

@@ -224,6 +224,9 @@ class _Reader:
         return "".join(pieces)
 
     def _end_run(self) -> bool:
+        if not self._waiting and (not self._pieces or (len(self._pieces) == 1 and self._pieces[0].isspace())):
+            self._pieces, self._run = [], self._run + 1  # as between any two blocks
+            return False
         linked = self._linked
         raw = self._take_run().lstrip(" \t\r\n")
         lines, count = self.page.lines, len(self.page.lines)

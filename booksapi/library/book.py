@@ -31,12 +31,22 @@ class Caches(NamedTuple):
         )
 
 
+class NotCached(Exception):
+    """A book that was opened without a snapshot was asked for something that this process does not hold."""
+
+
 class OpenBook:
-    def __init__(self, connection: Connection, stored: reading.StoredBook, caches: Caches) -> None:
-        self._connection, self._caches = connection, caches
-        self.key, self.info = stored
+    def __init__(self, connection: Connection | None, stored: reading.StoredBook, caches: Caches) -> None:
+        self._snapshot, self._caches = connection, caches
+        self.stored, self.key, self.info = stored, stored.key, stored.info
         self.id, self.language = self.info.id, self.info.details.language
         self._identity = (self.info.text_hash, self.language)
+
+    @property
+    def _connection(self) -> Connection:
+        if self._snapshot is None:
+            raise NotCached
+        return self._snapshot
 
     @property
     def usual_reach(self) -> int:

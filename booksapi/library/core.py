@@ -1,31 +1,41 @@
 """The library that every door opens."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
+from booksapi.errors import Unavailable
 from booksapi.files import file_errors
-from booksapi.library.book import Caches
+from booksapi.library.book import Caches, NotCached, OpenBook
 from booksapi.library.importing import Importer, Options, Outcome
 from booksapi.library.inbox import Inbox
 from booksapi.library.indexing import Indexer
-from booksapi.library.snapshot import Snapshot
+from booksapi.library.snapshot import Snapshot, is_visible
 from booksapi.library.sources import Source
-from booksapi.library.workers import cores, workers
+from booksapi.library.workers import Result, cores, workers
 from booksapi.memory.vault import Vault
 from booksapi.model import Access
 from booksapi.settings import Settings
 from booksapi.shelf.folder import Shelf
+from booksapi.shelf.records import Record
 from booksapi.store.cluster import PrivateCluster
 from booksapi.store.database import Database, being_rebuilt, conninfo_of, try_lock
 from booksapi.store.programs import find_programs
-from booksapi.store.reading import is_filled
+from booksapi.store.reading import StoredBook, is_filled
 
 # Less than this is done sooner than another process starts.
 _WORTH_A_PROCESS_BYTES = 2_000_000
 _WORTH_A_PROCESS_BOOKS = 20
 _MOST_PROCESSES = 8
+_TRUSTED_SECONDS = 0.25
+
+
+class _Seen(NamedTuple):
+    stored: StoredBook
+    record: Record
+    until: float
 
 
 class Library:
@@ -33,6 +43,7 @@ class Library:
         """`take_over` empties the database first, whichever library it belongs to."""
         self.settings, self.shelf = settings, Shelf(settings.library)
         self.caches = Caches.of(settings.cache_megabytes)
+        self._seen: dict[str, _Seen] = {}
         # A server imports in other processes, which give their memory back and leave its threads free.
         self.is_serving = False
         with file_errors(), ExitStack() as opened:
@@ -66,6 +77,20 @@ class Library:
     def snapshot(self, access: Access = Access.FULL) -> Iterator[Snapshot]:
         with self.database.snapshot() as connection:
             yield Snapshot(connection, self.shelf, self.caches, access)
+
+    def with_book(self, asked: str, access: Access, use: Callable[[OpenBook], Result]) -> Result:
+        """Opening a snapshot takes longer than most searches do, so one that has just seen this book stands for the
+        next few, as long as the folder agrees. `use` may run twice."""
+        if (seen := self._seen.get(asked)) and time.monotonic() < seen.until and is_visible(seen.stored.info, access):
+            with suppress(NotCached, Unavailable):
+                if self.shelf.record(asked) is seen.record:
+                    return use(OpenBook(None, seen.stored, self.caches))
+        with self.snapshot(access) as snapshot:
+            book = snapshot.book(asked)
+            with suppress(Unavailable):
+                if (record := self.shelf.record(book.id)) and record.hash == book.stored.record_hash:
+                    self._seen[book.id] = _Seen(book.stored, record, time.monotonic() + _TRUSTED_SECONDS)
+            return use(book)
 
     def check_health(self) -> None:
         self._indexer.check_folder()

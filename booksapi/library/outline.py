@@ -50,7 +50,10 @@ class Outline:
         return Scope([Stretch.of(self._title_block, span)], Deadline())
 
     def titled(self, query: Query, span: range) -> list[int]:
-        return list(Findings(self.titles(span), query, "chapter").hits_by_chapter())
+        titles = self.titles(span)
+        if not any(map(titles.count, query.terms[0].patterns)):
+            return []
+        return list(Findings(titles, query, "chapter").hits_by_chapter())
 
     def fitting(self, asked: str, span: range) -> list[int]:
         """The chapters whose titles fit, as a title with numerals in any form or as a query."""

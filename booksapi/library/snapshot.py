@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from booksapi.errors import BadRequest, NotFound, Unavailable, listed, shown
 from booksapi.library.book import Caches, OpenBook
-from booksapi.model import Access
+from booksapi.model import Access, BookInfo
 from booksapi.shelf.folder import Shelf
 from booksapi.shelf.ids import BOOK_ID
 from booksapi.store import reading
@@ -26,6 +26,10 @@ def _named(books: list[OpenBook]) -> str:
     return listed([f"{book.id} ({book.info.details.title[:60]})" for book in books])
 
 
+def is_visible(book: BookInfo, access: Access) -> bool:
+    return access is Access.FULL or book.kind != "chats"
+
+
 class Snapshot:
     def __init__(self, connection: Connection, shelf: Shelf, caches: Caches, access: Access) -> None:
         self._access = access
@@ -35,7 +39,8 @@ class Snapshot:
     def books(self) -> list[OpenBook]:
         if not reading.is_filled(self._connection):  # a part of the library must not pass for all of it
             raise being_rebuilt()
-        return [OpenBook(self._connection, stored, self._caches) for stored in reading.books(self._connection)]
+        visible = (stored for stored in reading.books(self._connection) if is_visible(stored.info, self._access))
+        return [OpenBook(self._connection, stored, self._caches) for stored in visible]
 
     def candidates(self, tsquery: str) -> dict[int, set[int]]:
         return reading.candidates(self._connection, tsquery)
@@ -48,7 +53,11 @@ class Snapshot:
 
     def with_id(self, book_id: str) -> OpenBook | None:
         stored = reading.book(self._connection, book_id) if BOOK_ID.fullmatch(book_id) else None
-        return OpenBook(self._connection, stored, self._caches) if stored else None
+        return (
+            OpenBook(self._connection, stored, self._caches)
+            if stored and is_visible(stored.info, self._access)
+            else None
+        )
 
     def book(self, asked: str) -> OpenBook:
         if book := self.with_id(asked):

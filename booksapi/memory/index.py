@@ -84,6 +84,8 @@ class NoteIndex:
             self._by_key[key].add(note)
 
     def _scan(self) -> None:
+        if not self._stamps and not os.access(self._folder, os.F_OK):  # as for most books, on every search
+            return
         self._scanned, self._log_size = time.monotonic(), self._history.size()
         gone, stamps = set(self._stamps), self._stamps
         changed = []

@@ -98,7 +98,7 @@ def _span(book: OpenBook, asked: Search) -> range:
     return range(number, number + 1)
 
 
-def _in_book(call: Call, snapshot: Snapshot, book: OpenBook, asked: Search) -> Results:
+def _in_book(call: Call, book: OpenBook, asked: Search) -> Results:
     span, deadline = _span(book, asked), Deadline(call.library.settings.search_seconds)
     steering = Steering(call, [book.id], guarded=asked.to_chapter is not None)
     query = steering.parse(asked.q, asked.exact)
@@ -174,7 +174,7 @@ def search(call: Call, asked: Search) -> Results:
     A hit is a paragraph that holds the first term, with every other term near it and no excluded term near it.
     Nearness crosses paragraphs, never chapters. Hits whose windows overlap share one entry.
     """
+    if asked.book is not None:
+        return call.library.with_book(asked.book, call.access, lambda book: _in_book(call, book, asked))
     with call.snapshot() as snapshot:
-        if asked.book is None:
-            return _in_library(call, snapshot, asked)
-        return _in_book(call, snapshot, snapshot.book(asked.book), asked)
+        return _in_library(call, snapshot, asked)

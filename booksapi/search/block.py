@@ -1,7 +1,10 @@
 """Whole chapters of one book as an array of characters, with the positions of each character and word."""
 
-from collections.abc import Iterable
-from functools import cache, cached_property
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property, lru_cache
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -34,9 +37,23 @@ def _bucket_table() -> NDArray[np.uint16]:
     return buckets
 
 
+class _Character(NamedTuple):
+    offset: int
+    code: int
+    folded: int
+    bucket: int
+
+
+@lru_cache(maxsize=256)
+def _described(characters: str) -> Sequence[_Character]:
+    codes = codes_of(characters)
+    return list(map(_Character, count(), codes.tolist(), fold_table()[codes].tolist(), _bucket_table()[codes].tolist()))
+
+
 class _CharacterIndex(NamedTuple):
     positions: Positions  # by bucket, then in reading order
-    bounds: NDArray[np.int64]
+    bounds: Sequence[int]
+    varied: frozenset[int]  # the buckets that hold more than one character
 
 
 class Block:
@@ -52,16 +69,23 @@ class Block:
         self.chapter_starts = np.cumsum([1, *(len(text) + 1 for text in texts.values())], dtype=np.int32)
         breaks = np.flatnonzero((self.codes == ord(PARAGRAPH_BREAK)) | (self.codes == ord(CHAPTER_BREAK)))
         self.paragraph_starts = breaks.astype(np.int32) + 1
-        self._first_paragraphs = self.paragraph_starts.searchsorted(self.chapter_starts)
+        # For one position at a time, where a call into NumPy would cost more than the work.
+        self._numbers = list(texts)
+        self._chapter_starts: list[int] = self.chapter_starts.tolist()
+        self._first_paragraphs = self.paragraph_starts.searchsorted(self.chapter_starts).tolist()
+        self._paragraph_starts = self.paragraph_starts.data
         self._index: _CharacterIndex | None = None
 
     def index_characters(self) -> None:
         """Worth its time for a block that will be searched again."""
-        buckets = _bucket_table()[self.codes]
-        sizes = np.bincount(buckets, minlength=0x10000)
-        positions = buckets.argsort(kind="stable")[sizes[_UNLISTED] :].astype(np.int32)
+        counts = np.bincount(self.codes)
+        present = np.flatnonzero(counts)
+        own = _bucket_table()[present]
+        sizes = np.bincount(own, counts[present], 0x10000).astype(np.int32)
+        positions = _bucket_table().take(self.codes).argsort(kind="stable")[sizes[_UNLISTED] :].astype(np.int32)
         sizes[_UNLISTED] = 0
-        self._index = _CharacterIndex(positions, np.concatenate([[0], sizes.cumsum()]))
+        bounds = array("i", np.concatenate([[0], sizes.cumsum()]).astype(np.int32).tobytes())
+        self._index = _CharacterIndex(positions, bounds, frozenset(np.flatnonzero(np.bincount(own) > 1).tolist()))
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -69,7 +93,7 @@ class Block:
 
     @cached_property
     def _buckets(self) -> NDArray[np.uint16]:
-        return _bucket_table()[self.codes]
+        return _bucket_table().take(self.codes)
 
     @property
     def nbytes(self) -> int:
@@ -82,20 +106,23 @@ class Block:
 
     def find_characters(self, characters: str, exact: bool) -> Spans:
         """Every occurrence, overlapping ones too: the places of the rarest character, checked for the others."""
-        wanted = codes_of(characters)
-        buckets = _bucket_table()[wanted].tolist()
-        order = list(range(len(wanted)))
+        wanted = _described(characters)
         if index := self._index:
-            order.sort(key=lambda offset: index.bounds[buckets[offset] + 1] - index.bounds[buckets[offset]])
-        starts = self.places(buckets[order[0]]) - np.int32(order[0])
-        folds = fold_table()
-        needs_no_check = not exact and int(folds[wanted[order[0]]]) <= 0xFFFF
-        for offset in order[needs_no_check:]:
+            wanted = sorted(wanted, key=lambda each: index.bounds[each.bucket + 1] - index.bounds[each.bucket])
+        starts = self.places(wanted[0].bucket)
+        if wanted[0].offset:
+            starts = starts - wanted[0].offset
+        needs_no_check = not exact and wanted[0].folded <= 0xFFFF
+        for each in wanted[needs_no_check:]:
             if not len(starts):
                 return NOWHERE
-            found = self.codes.take(starts + offset, mode="clip")  # beyond either end lies a break
-            starts = starts[found == wanted[offset] if exact else folds.take(found) == folds[wanted[offset]]]
-        return Spans(starts, starts + np.int32(len(wanted)))
+            found = self.codes.take(starts + each.offset, mode="clip")  # beyond either end lies a break
+            starts = starts[found == each.code if exact else fold_table().take(found) == each.folded]
+        return Spans(starts, starts + len(wanted)) if len(starts) else NOWHERE
+
+    def has_one_form(self, characters: str) -> bool:
+        """Whether these characters are known to be written in only one way here."""
+        return self._index is not None and self._index.varied.isdisjoint(each.bucket for each in _described(characters))
 
     def text(self, start: int, end: int) -> str:
         return text_of(self.codes[start:end])
@@ -106,10 +133,15 @@ class Block:
     def chapters_at(self, positions: Positions) -> NDArray[np.intp]:
         return self.chapter_starts.searchsorted(positions, "right") - 1
 
-    def refs_at(self, positions: Positions) -> list[Ref]:
-        chapters = self.chapters_at(positions)
-        paragraphs = self.paragraphs_at(positions) - self._first_paragraphs[chapters] + 1
-        return list(map(Ref, self.chapter_numbers[chapters].tolist(), paragraphs.tolist()))
+    def chapter_round(self, position: int) -> tuple[int, int]:
+        """Where the chapter that holds this position starts, and where the next does."""
+        following = bisect_right(self._chapter_starts, position)
+        return self._chapter_starts[following - 1], self._chapter_starts[following]
+
+    def ref_at(self, position: int) -> Ref:
+        chapter = bisect_right(self._chapter_starts, position) - 1
+        first, beyond = self._first_paragraphs[chapter : chapter + 2]
+        return Ref(self._numbers[chapter], bisect_right(self._paragraph_starts, position, first, beyond) - first)
 
 
 class Stretch(NamedTuple):

@@ -10,6 +10,7 @@ from functools import cache
 
 import numpy as np
 import Stemmer
+from numpy.typing import NDArray
 
 from booksapi.model import Chapter
 from booksapi.search.inflections import inflections_of
@@ -22,8 +23,13 @@ _FORMAT = 1  # raise it with any change to the lexemes that a text gets
 # A tsvector holds 1 MB, and no character of text adds more than 16 bytes to one.
 _PART_CHARS = 60_000
 _LONGEST_LEXEME = 40
-# GIN's time to take a book follows its distinct keys, so pairs share 2^16 of them: the code points of an unused plane.
-_PAIR_BITS = 16
+# GIN's time to take a book follows its keys and their entries. So pairs share 2^14 keys, the code points of an unused
+# plane; and a pair with one of these characters, which is half of all pairs and hardly ever a name, gets none.
+_PAIR_BITS = 14
+_UNPAIRED = (
+    "的了一是不道来这那我你他她它在有个也说去着得之上下里们见到便就又都只与把将为以要而无此中出大人曰等好没过还起可知"
+    "所其何如已乃于且却自些么什因看听叫被从向再才很和"
+)
 _PAIR_PLANE = 0x40000
 _MOST_LEXEMES_ASKED = 16
 
@@ -31,14 +37,22 @@ _MOST_LEXEMES_ASKED = 16
 @cache
 def index_version() -> str:
     """Changes whenever a text would get other lexemes, a new folding table or stemmer included."""
-    rules = f"{_FORMAT} {Stemmer.version()}".encode()
+    rules = f"{_FORMAT} {_PAIR_BITS} {_UNPAIRED} {Stemmer.version()}".encode()
     return hashlib.sha256(rules + fold_table().tobytes() + kind_table().tobytes()).hexdigest()[:12]
+
+
+@cache
+def _paired_table() -> NDArray[np.bool_]:
+    table: NDArray[np.bool_] = kind_table() == UNSPACED
+    table[fold_table()[codes_of(_UNPAIRED)]] = False
+    return table
 
 
 def _character_lexemes(codes: Codes) -> str:
     folded, unspaced = fold_table()[codes], kind_table()[codes] == UNSPACED
     mixed = (folded[:-1] * np.uint32(0x01000193) + folded[1:]) * np.uint32(0x9E3779B1)
-    pairs = _PAIR_PLANE + (mixed[unspaced[:-1] & unspaced[1:]] >> (32 - _PAIR_BITS))
+    is_paired = _paired_table()[folded]
+    pairs = _PAIR_PLANE + (mixed[is_paired[:-1] & is_paired[1:]] >> (32 - _PAIR_BITS))
     lexemes = np.sort(np.concatenate([folded[unspaced], pairs]))
     lexemes = lexemes[np.diff(lexemes, prepend=np.uint32(0)) != 0]
     spaced = np.full(2 * len(lexemes), ord(" "), dtype=np.uint32)

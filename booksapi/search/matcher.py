@@ -33,7 +33,7 @@ class Found:
         return np.flatnonzero(changes(self.block.paragraphs_at(self.matches.starts)))
 
     def ref_of(self, hit: int) -> Ref:
-        return self.block.refs_at(self.matches.starts[self.hits[[hit]]])[0]
+        return self.block.ref_at(int(self.matches.starts[self.hits[hit]]))
 
 
 def neighbourhoods(block: Block, spans: Spans, within: Within) -> Spans:
@@ -76,7 +76,7 @@ def _match(scope: Scope, place: int, query: Query, within: Within) -> Found:
     by_term = [outermost(spans) if len(own) > 1 else spans for spans, own in zip(every, by_pattern, strict=True)]
     matches = every[0]
     others = list(zip(query.terms, by_term, strict=True))[1:]
-    if any(not spans.size and not term.excluded for term, spans in others):
+    if not matches.size or any(not spans.size and not term.excluded for term, spans in others):
         matches = NOWHERE
     elif others:
         areas = neighbourhoods(stretch.block, matches, within)
@@ -108,7 +108,17 @@ class Findings:
         return sum(found.by_term[term].size for found in self.everywhere)
 
     def forms(self, term: int) -> Counter[str]:
-        return sum((count_forms(found.block, found.by_term[term]) for found in self.everywhere), Counter())
+        forms: Counter[str] = Counter()
+        pattern, *alternatives = self.query.terms[term].patterns
+        is_one_string = not alternatives and [piece.form for piece in pattern.pieces] == ["characters"]
+        for found in self.everywhere:
+            if not (spans := found.by_term[term]).size:
+                continue
+            if is_one_string and found.block.has_one_form(pattern.pieces[0].text):
+                forms[found.block.text(spans.starts[0], spans.ends[0])] += spans.size
+            else:
+                forms.update(count_forms(found.block, spans))
+        return forms
 
     def hits_by_chapter(self) -> dict[int, int]:
         totals: dict[int, int] = {}

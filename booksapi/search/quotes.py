@@ -132,15 +132,12 @@ def _whole_words(block: Block, start: int, end: int) -> tuple[int, int]:
 
 
 def _passage(block: Block, start: int, end: int, is_exact: bool, errors: int) -> Passage:
-    first, last = block.refs_at(np.array([start, end - 1], dtype=np.int32))
-    return Passage(first, last, shown_text(block, start, end), is_exact, errors)
+    return Passage(block.ref_at(start), block.ref_at(end - 1), shown_text(block, start, end), is_exact, errors)
 
 
 def _passage_near(stretch: Stretch, start: int, quote: str, parts: list[str]) -> Passage | None:
     block, longest = stretch.block, max(parts, key=len)
-    middle = np.int32(min(max(start + len(longest) // 2, stretch.start), stretch.end - 1))
-    chapter = int(block.chapter_starts.searchsorted(middle, "right"))
-    floor, ceiling = block.chapter_starts[chapter - 1 : chapter + 1].tolist()
+    floor, ceiling = block.chapter_round(min(max(start + len(longest) // 2, stretch.start), stretch.end - 1))
     margin = 30 + len(longest) // 3
     if not (
         fit := _aligned(

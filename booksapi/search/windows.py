@@ -33,8 +33,7 @@ def _best_cut(text: str, allowed: range, ideal: int) -> int:
 
 def widened(block: Block, start: int, end: int, context: int, room: int) -> tuple[int, int]:
     """The span with about `context` characters on either side: inside its chapter, and `room` long if it can be."""
-    chapter = int(block.chapter_starts.searchsorted(np.int32(start), "right"))
-    floor, ceiling = block.chapter_starts[chapter - 1 : chapter + 1].tolist()
+    floor, ceiling = block.chapter_round(start)
     most = max(0, min(context + context // 3, (room - end + start) // 2))
     ideal = min(context, most)
     least = ideal - ideal // 3
@@ -97,18 +96,18 @@ class Entries:
         return len(self.firsts)
 
     def window(self, entry: int) -> Window:
-        found, hits = self.found, self.found.hits
-        first = int(self.firsts[entry])
-        beyond = int(self.firsts[entry + 1]) if entry + 1 < len(self.firsts) else len(hits)
-        start, end = min(self.cores.starts[first:beyond].tolist()), max(self.cores.ends[first:beyond].tolist())
+        found, hits, firsts = self.found, self.found.hits.data, self.firsts.data
+        first = firsts[entry]
+        beyond = firsts[entry + 1] if entry + 1 < len(firsts) else len(hits)
+        start, end = min(self.cores.starts.data[first:beyond]), max(self.cores.ends.data[first:beyond])
         # The last paragraph may go on, with more matches in it.
-        later = found.matches.ends[hits[beyond - 1] : hits[beyond] if beyond < len(hits) else None].tolist()
+        later = found.matches.ends.data[hits[beyond - 1] : hits[beyond] if beyond < len(hits) else None]
         for match_end in later:
             if match_end - end <= 2 * self._context and match_end - start <= self._longest:
                 end = max(end, match_end)
         start, end = widened(found.block, start, end, self._context, self._max_chars)
         return Window(
-            tuple(found.block.refs_at(self.anchors.starts[first:beyond])),
+            tuple(map(found.block.ref_at, self.anchors.starts.data[first:beyond])),
             shown_text(found.block, start, end),
             sum(match_end > end for match_end in later),
         )

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, text
 
 from booksapi.model import BookInfo, ChapterInfo, Details, Paragraph, Ref
 
-_COLUMNS = "key, id, title, authors, language, description, chapters, chars, warnings, text_hash"
+_COLUMNS = "key, id, title, authors, language, description, chapters, chars, warnings, text_hash, record_hash"
 _BOOK = text(f"SELECT {_COLUMNS} FROM booksapi.books WHERE id = :id")
 _BOOKS = text(f'SELECT {_COLUMNS} FROM booksapi.books ORDER BY id COLLATE "C"')
 _IS_FILLED = text("SELECT is_filled FROM booksapi.library")
@@ -39,6 +39,7 @@ _CANDIDATES = text("""
 class StoredBook(NamedTuple):
     key: int  # of its rows; new each time it is indexed
     info: BookInfo
+    record_hash: str
 
 
 def book_lexeme(key: int) -> str:
@@ -47,9 +48,9 @@ def book_lexeme(key: int) -> str:
 
 
 def _stored(row: Sequence[Any]) -> StoredBook:
-    key, book_id, title, authors, language, description, chapters, chars, warnings, text_hash = row
+    key, book_id, title, authors, language, description, chapters, chars, warnings, text_hash, record_hash = row
     details = Details(title, tuple(authors), language, description)
-    return StoredBook(key, BookInfo(book_id, details, chapters, chars, tuple(warnings), text_hash))
+    return StoredBook(key, BookInfo(book_id, details, chapters, chars, tuple(warnings), text_hash), record_hash)
 
 
 def book(connection: Connection, book_id: str) -> StoredBook | None:

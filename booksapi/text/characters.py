@@ -5,6 +5,7 @@ it merges characters that a reader tells apart (乾 and 干).
 """
 
 import unicodedata
+from codecs import utf_32_le_decode, utf_32_le_encode
 from functools import cache
 
 import numpy as np
@@ -41,11 +42,11 @@ _HAN_VARIANTS = ["什甚", "借藉", "复覆", "了瞭", "只祇", "仿彷", "�
 
 
 def codes_of(text: str) -> Codes:
-    return np.frombuffer(text.encode("utf-32-le"), dtype=np.uint32)
+    return np.frombuffer(utf_32_le_encode(text)[0], dtype=np.uint32)
 
 
 def text_of(codes: Codes) -> str:
-    return codes.tobytes().decode("utf-32-le")
+    return utf_32_le_decode(codes.tobytes())[0]
 
 
 def _converted(conversion: str, characters: list[str]) -> list[tuple[str, str]]:

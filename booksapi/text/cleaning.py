@@ -25,4 +25,6 @@ def normalised(text: str) -> str:
 
 def one_line(text: str) -> str:
     """The text normalised, with each run of white space as one space and none at the ends."""
-    return _SPACES.sub(" ", normalised(text)).strip()
+    text = normalised(text)
+    # Any white space but the plain space is unprintable, and that test is far quicker than the substitution.
+    return (text if text.isprintable() and "  " not in text else _SPACES.sub(" ", text)).strip()

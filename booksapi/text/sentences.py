@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 CLOSERS = "”’」』\"')）】》»"
-_NOT_ABBREVIATED = r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|No|vs))(?<!\b(?:Mrs|Rev|Col|Gen|e\.g|i\.e))"
+_NOT_ABBREVIATED = r"(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|No|vs)\.)(?<!\b(?:Mrs|Rev|Col|Gen|e\.g|i\.e)\.)"
 _SENTENCE_END = re.compile(
-    rf"(?=[。！？!?.।؟\r\n])(?:[。！？]+[{CLOSERS}]*\s*|(?:[!?।؟]+|{_NOT_ABBREVIATED}\.)[{CLOSERS}]*\s+|[\r\n]+)"
+    # It opens with a plain class, which the engine can scan for.
+    rf"[。！？!?.।؟\r\n](?:(?<=[。！？])[。！？]*[{CLOSERS}]*\s*|(?<=[\r\n])[\r\n]*|{_NOT_ABBREVIATED}[{CLOSERS}]*\s+)"
 )
 _PAUSE = re.compile(r"[，、；：,;:]\s*|\s+")
 

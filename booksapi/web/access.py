@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import ipaddress
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -31,6 +32,7 @@ class Caller(NamedTuple):
     url_token: str | None = None  # which links must carry on
 
 
+@lru_cache(maxsize=100)
 def is_loopback(host: str) -> bool:
     with suppress(ValueError):
         address = ipaddress.ip_address(host.strip("[]"))
@@ -51,6 +53,7 @@ def _equal(sent: str, secret: str) -> bool:
     return hmac.compare_digest(*(hashlib.sha256(text.encode(errors="replace")).digest() for text in (sent, secret)))
 
 
+@lru_cache(maxsize=100)
 def _hostname(address: str) -> str:
     with suppress(ValueError):
         return urlsplit(f"//{address}").hostname or ""

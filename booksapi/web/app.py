@@ -57,7 +57,8 @@ def _finish(response: Response) -> Response:
         )
     # Without the query, which may hold a token and says what someone is looking for.
     elapsed = 1000 * (time.perf_counter() - g.started)
-    _log.info("%s %s %r %d %.1f ms", g.request_id, request.method, request.path[:200], response.status_code, elapsed)
+    facts = (g.request_id, request.method, request.path[:200], response.status_code, elapsed)
+    response.call_on_close(lambda: _log.info("%s %s %r %d %.1f ms", *facts))
     return response
 
 

@@ -1,5 +1,6 @@
 """Serving with gunicorn."""
 
+import gc
 import logging
 import re
 import socket
@@ -19,6 +20,7 @@ from booksapi.library.workers import cores
 from booksapi.operations.registry import api_version
 from booksapi.search.spelling import load_sounds
 from booksapi.web.app import create_app
+from booksapi.web.worker import PatientWorker, limit_stalls
 
 _log = logging.getLogger("booksapi")
 _INBOX_SECONDS = 2
@@ -87,10 +89,12 @@ def serve(library: Library, listener: socket.socket, when_ready: Callable[[], No
     library.is_serving = True
     library.database.disconnect()
     _accept_unescaped_urls()
+    limit_stalls(listener)
+    gc.freeze()  # so that collections neither pause on all this nor copy it into each worker
     options = {
         "bind": f"fd://{listener.detach()}",
         "workers": library.settings.workers or min(cores(), 4),
-        "worker_class": "gthread",
+        "worker_class": PatientWorker,
         "threads": _THREADS,
         "http_parser": "python",
         "limit_request_line": 8190,
