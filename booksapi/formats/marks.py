@@ -2,10 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from booksapi.formats.headings import CHAPTER, SECTION, Heading, guessed_headings, heading_of, worded_headings
+from booksapi.formats.headings import CHAPTER, SECTION, VOLUME, Heading, guessed_headings, heading_of, worded_headings
 from booksapi.formats.lines import Joint, Line
 from booksapi.formats.repairs import Repairs
 
@@ -110,7 +110,10 @@ def _unlisted_headings(contents: _Contents) -> dict[int, int]:
         return _worded_levels(chapters)
     if share <= 0.6:
         return {}
-    tagged = {at: level for at, level in _tagged(lines).items() if not contents.lists(at)}
+    # Converters take stray lines of prose for headings.
+    tagged = {
+        at: level for at, level in _tagged(lines).items() if not contents.lists(at) and "，" not in lines[at].text
+    }
     peers = {at: level for at, level in tagged.items() if level <= contents.tag_level(contents.over(at))}
     if size < _OVERLONG_CHAPTER:
         return peers if len(peers) >= 2 else {}
@@ -128,6 +131,20 @@ def _unlisted_pages(contents: _Contents, pages: Sequence[PageStart]) -> Iterator
             yield Mark(page.line, mark.level if mark else 0, stand_in=page.title)
 
 
+def _nested(marks: Sequence[Mark]) -> Iterator[Mark]:
+    """Flat contents list BOOK ONE and its CHAPTER I side by side."""
+    volume: Mark | None = None
+    for mark in marks:
+        heading = heading_of(mark.label)
+        rank = heading.rank if heading and heading.number is not None else None
+        if volume and mark.level == volume.level and rank in (CHAPTER, SECTION):
+            yield replace(mark, level=mark.level + 1)
+            continue
+        if volume is None or mark.level <= volume.level:
+            volume = mark if rank == VOLUME else None
+        yield mark
+
+
 def chapter_marks(
     lines: Sequence[Line], listed: Sequence[Mark], pages: Sequence[PageStart], repairs: Repairs
 ) -> list[Mark]:
@@ -143,7 +160,7 @@ def chapter_marks(
         contents = _Contents(lines, marks)
         extra = [mark for mark in _unlisted_pages(contents, pages) if not lines[mark.line].heading]
         return sorted([*marks, *extra], key=lambda mark: mark.line)
-    contents = _Contents(lines, sorted(listed, key=lambda mark: mark.line))
+    contents = _Contents(lines, list(_nested(sorted(listed, key=lambda mark: mark.line))))
     found = {at: contents.beneath(at, level) for at, level in _unlisted_headings(contents).items()}
     if found:
         repairs.note(f"The table of contents leaves out {len(found)} headings, which were found in the text")

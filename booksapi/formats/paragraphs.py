@@ -18,15 +18,17 @@ _LONGEST_WRAPPED = 170
 _LONGEST_VERSE = 100
 # Where wrapped Chinese was rejoined as if it were English.
 _SPACE_FOR_A_WRAP = re.compile(rf"(?<=\S{{12}}[{WIDE}]) (?=[{WIDE}])")
+_LINE_BETWEEN_SPACES = re.compile(rf" \S{{27,44}}[{WIDE}](?= [{WIDE}])")
 
 
 def _wrap_width(lines: Sequence[Line]) -> int | None:
     """The width at which the text is hard-wrapped, if it is: most lines that long stop with no punctuation."""
-    continued = [line for line, following in pairwise(lines) if following.joint is not Joint.BLOCK]
-    widths = sorted(line.columns for line in continued)
+    continued = [(line, following) for line, following in pairwise(lines) if following.joint is not Joint.BLOCK]
+    widths = sorted(line.columns for line, _ in continued)
     width = widths[len(widths) * 3 // 4] if widths else 0
-    full = [line for line in continued if 0.8 * width <= line.columns <= 1.2 * width]
-    unfinished = sum(line.text[-1].isalnum() or line.text[-1] == "," for line in full)
+    full = [(line.text[-1], following.text[0]) for line, following in continued if 0.8 <= line.columns / width <= 1.2]
+    # A line of verse may stop so too, but the next one opens with a capital.
+    unfinished = sum((last.isalnum() or last == ",") and not first.isupper() for last, first in full)
     return width if 30 <= width <= _LONGEST_WRAPPED and unfinished > 0.4 * len(full) else None
 
 
@@ -41,7 +43,7 @@ class Joiner:
         # Where neither a blank line nor an indent marks paragraphs, a line that ends a sentence is all there is.
         self._marks_paragraphs = opened > 1 + len(lines) / 50 or not unfinished
         sample = "\n".join(line.text for line in lines[:: 1 + len(lines) // 500])
-        self._has_spaces_for_wraps = len(_SPACE_FOR_A_WRAP.findall(sample)) > 5 + len(sample) / 150
+        self._has_spaces_for_wraps = len(_LINE_BETWEEN_SPACES.findall(sample)) > 5 + len(sample) / 1000
 
     @cached_property
     def _words(self) -> set[str]:
@@ -49,7 +51,7 @@ class Joiner:
 
     def _was_wrapped(self, line: Line, following: Line, wide: bool) -> bool:
         finished = bool(_FINISHED.search(line.text[-6:]))
-        if self._width:
+        if self._width and (wide or following.joint is Joint.NEWLINE or following.text[0].islower()):
             # A Latin line is full when the next word would not have fitted on it.
             spare = 4 if wide else len(following.text.partition(" ")[0]) + self._width // 8
             if self._width - spare <= line.columns <= self._width * 1.25:

@@ -12,7 +12,7 @@ from booksapi.search.deadline import Deadline
 from booksapi.search.matcher import Findings
 from booksapi.search.occurrences import Scope
 from booksapi.search.query import Query, parse_query
-from booksapi.text.titles import Titles
+from booksapi.text.titles import Titles, is_mere_number
 
 # Large enough that a long novel is a few blocks, and small enough that one loads in a fraction of a second.
 _BLOCK_CHARS = 4_000_000
@@ -48,6 +48,21 @@ class Outline:
     def titles(self, span: range) -> Scope:
         """The titles as the text of a book, so that the one matcher searches them."""
         return Scope([Stretch.of(self._title_block, span)], Deadline())
+
+    @cached_property
+    def _parents(self) -> list[ChapterInfo | None]:
+        above: list[ChapterInfo] = []
+        parents = []
+        for chapter in self.chapters:
+            del above[chapter.depth :]
+            parents.append(above[-1] if above else None)
+            above.append(chapter)
+        return parents
+
+    def part_of(self, number: int) -> str | None:
+        """The title of the part that a chapter is in, where its own, such as "Scene II", is a mere number."""
+        parent = self._parents[number - 1]
+        return parent.title if parent and is_mere_number(self[number].title) else None
 
     def titled(self, query: Query, span: range) -> list[int]:
         titles = self.titles(span)

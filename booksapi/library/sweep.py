@@ -1,6 +1,7 @@
 """A search of the whole library, in rounds of books small enough to answer quickly."""
 
-from collections import Counter
+import math
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
@@ -17,7 +18,7 @@ from booksapi.text.words import stemming_language
 
 # A round is measured in text and not in time, so that each page of it finds the same books.
 _ROUND_CHARS = 24_000_000
-_ADVICE_CHARS, _MOST_ADVISING_BOOKS, _MOST_TITLED_BOOKS = 6_000_000, 20, 20
+_ADVICE_CHARS, _MOST_TITLED_BOOKS = 4_000_000, 20
 _COST_OF_A_BOOK = 60_000
 _COST_OF_SPACED_TEXT = 4  # finding its words takes that much longer than comparing characters
 
@@ -77,31 +78,41 @@ def titled_chapters(snapshot: Snapshot, query: Query) -> Iterator[tuple[OpenBook
         yield from ((book, chapter) for chapter in book.outline.titled(query, book.outline.everything))
 
 
-def _likeliest_books(snapshot: Snapshot, query: Query) -> Iterator[OpenBook]:
-    """Those with the most of the query's words and pairs of characters, as many as can be read in a moment."""
-    votes: Counter[int] = Counter()
+def _likeliest_chapters(snapshot: Snapshot, query: Query) -> dict[OpenBook, set[int]]:
+    """Those with the rarest of the query's words and characters, as many as can be read in a moment."""
+    books = {book.key: book for book in snapshot.books}
+    everything = sum(book.info.chapters for book in snapshot.books)
+    votes: defaultdict[tuple[int, int], float] = defaultdict(float)
     for clue in clues(query, {stemming_language(book.language) for book in snapshot.books}):
-        proposed = snapshot.candidates(clue)
+        proposed = {key: chapters for key, chapters in snapshot.candidates(clue).items() if key in books}
+        weight = math.log(1 + everything / (1 + sum(map(len, proposed.values()))))
         for key, chapters in proposed.items():
-            votes[key] += 1 + 1000 // (1 + len(proposed)) + min(len(chapters), 20)
+            for chapter in chapters:
+                votes[key, chapter] += weight
+    chosen: dict[OpenBook, set[int]] = {}
     spent = 0
-    for book in sorted(snapshot.books, key=lambda book: -votes[book.key])[:_MOST_ADVISING_BOOKS]:
-        if spent < _ADVICE_CHARS:
-            yield book
-        spent += _cost(book, range(book.info.chapters))
+    for key, chapter in sorted(votes, key=lambda place: (-votes[place], books[place[0]].id, place[1])):
+        book = books[key]
+        spent += _cost(book, [chapter]) - _COST_OF_A_BOOK * (book in chosen)
+        chosen.setdefault(book, set()).add(chapter)
+        if spent > _ADVICE_CHARS:
+            break
+    return chosen
 
 
 def library_suggestions(
     snapshot: Snapshot, query: Query, within: Within | None, deadline: Deadline
 ) -> list[Suggestion]:
-    """What the likeliest books suggest, counted again across the library."""
-    books = list(_likeliest_books(snapshot, query))
-    if not books:
+    """What the likeliest chapters suggest, counted again across the library."""
+    chosen = _likeliest_chapters(snapshot, query)
+    if not chosen:
         return []
-    reach = books[0].usual_reach
-    everything = [(book, book.outline.everything) for book in books]
-    text = Scope((each for book, span in everything for each in book.scope(span, deadline).stretches), deadline)
-    titles = Scope((each for book, span in everything for each in book.outline.titles(span).stretches), deadline)
+    reach = next(iter(chosen)).usual_reach
+    scopes = [book.scope(book.outline.everything, deadline, among=chapters) for book, chapters in chosen.items()]
+    text = Scope((each for scope in scopes for each in scope.stretches), deadline)
+    titles = Scope(
+        (each for book in chosen for each in book.outline.titles(book.outline.everything).stretches), deadline
+    )
     suggestions = []
     for found in Adviser(text, titles, reach).suggestions(query, reach if within is None else within)[:3]:
         own = None if found.within == reach else found.within

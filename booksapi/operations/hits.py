@@ -24,6 +24,7 @@ class Hit(Reply):
     refs: list[str] = Field(description="Every hit in this entry; ref is the first.")
     chapter: int
     chapter_title: str
+    part: str | None = Field(None, description="What the chapter is part of, where its title is a mere number.")
     text: str = Field(description="Verbatim, with a newline between paragraphs.")
     unshown: int = Field(0, description="Further matches in the last of these paragraphs, beyond the text.")
 
@@ -36,6 +37,7 @@ def hit_of(book: OpenBook, window: Window, name_book: bool = False) -> Hit:
         refs=list(map(str, window.refs)),
         chapter=chapter,
         chapter_title=book.outline[chapter].title,
+        part=book.outline.part_of(chapter),
         text=window.text,
         unshown=window.unshown,
     )

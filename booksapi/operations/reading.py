@@ -63,6 +63,7 @@ class ChapterText(Reply):
     book: str
     chapter: int
     chapter_title: str
+    part: str | None = Field(None, description="What the chapter is part of, where its title is a mere number.")
     paragraphs: list[ParagraphEntry]
     next: Link | None = Field(description="The rest of this chapter.")
     links: dict[str, Link] = Field(description="previous and next: the neighbouring chapters.")
@@ -94,6 +95,7 @@ def read_chapter(call: Call, asked: ReadChapter) -> ChapterText:
         book=book.id,
         chapter=number,
         chapter_title=chapter.title,
+        part=book.outline.part_of(number),
         paragraphs=_entries(page),
         next=again("read_chapter", asked, book=book.id, chapter=number, start=beyond)
         if beyond <= chapter.paragraphs

@@ -17,6 +17,7 @@ from booksapi.text.common_words import ENGLISH
 _MOST_SUGGESTIONS = 5
 _MOST_KEYWORDS = 7
 _MOST_RESPELLED = 4
+_MOST_TELLING_TITLES = 5
 
 
 class Suggestion(NamedTuple):
@@ -66,6 +67,9 @@ class Adviser:
         joined = "".join(piece.text for piece in pattern.pieces if piece.text.isalnum())
         return [bare(joined)] if joined and len(pattern.pieces) > 1 and self._scope.count(bare(joined)) else []
 
+    def _likeliest(self, term: Term) -> Term:
+        return next(map(_single, self._respellings(term.patterns[0])), term)
+
     def _respelled(self, query: Query, within: Within, options: dict[Term, list[Pattern]]) -> Iterator[Suggestion]:
         if not options or not all(options.values()):
             return
@@ -100,13 +104,15 @@ class Adviser:
             pieces = [
                 _single(word) for pattern in term.patterns for word in keywords(self._scope, self._titles, pattern)
             ]
+            pieces = [piece if self._occurs(piece) else self._likeliest(piece) for piece in pieces[:8]]
             respelled = [_single(pattern) for pattern in (options or {}).get(term, [])[:1]]
             terms += respelled if respelled and (len(str(term)) <= 4 or not any(map(self._occurs, pieces))) else pieces
         return list(dict.fromkeys(terms))
 
     def _fewer(self, query: Query, within: Within, options: dict[Term, list[Pattern]]) -> Iterator[Suggestion]:
         terms = [term for term in self.subjects(query, options) if self._occurs(term)]
-        weights = {term: self._weight(term) for term in terms}
+        # A question tends to open with its subject.
+        weights = {term: self._weight(term) * (1.15 if term is terms[0] else 1) for term in terms}
         weightiest = sorted(terms, key=lambda term: -weights[term])[:_MOST_KEYWORDS]
         terms = [term for term in terms if term in weightiest]
         exclusions = [term for term in query.terms if term.excluded]
@@ -118,7 +124,10 @@ class Adviser:
             left_out = [str(term) for term in query.wanted if term not in subset]
             is_cut = len(left_out) > 2 or not set(subset) <= set(query.wanted)
             why = "those of its words that the book has" if is_cut else f"without {' and '.join(left_out)}"
-            for found in self._tried([*subset, *exclusions], within, why):
+            tried = list(self._tried([*subset, *exclusions], within, why))
+            if not tried and is_cut and subset is subsets[0]:
+                yield from self._wider([*subset, *exclusions], within, f"{why}, further apart")
+            for found in tried:
                 taken.append(set(subset))
                 yield found
 
@@ -130,12 +139,14 @@ class Adviser:
             term: [new for pattern in term.patterns[:3] for new in self._respellings(pattern)]
             for term in absent[:_MOST_RESPELLED]
         }
-        yield from self._respelled(query, within, options)
+        is_sentence = any(str(term).lower() in ENGLISH for term in query.wanted)
+        if not is_sentence:
+            yield from self._respelled(query, within, options)
         yield from self._joined(query, within)
         if not absent:
             if len(query.wanted) < len(query.terms):
                 yield from self._tried(query.wanted, within, "without the exclusions")
-            if not any(str(term).lower() in ENGLISH for term in query.wanted):
+            if not is_sentence:
                 yield from self._wider(query.terms, within, "the terms occur further apart")
         yield from islice(self._fewer(query, within, options), 3)
 
@@ -151,9 +162,12 @@ class Adviser:
     def titled(self, query: Query) -> list[int]:
         """The chapters whose titles hold the most of a query that has no hits."""
         scores: dict[int, float] = {}
-        terms = self.subjects(query)
-        for term in terms:
+        terms = self.subjects(query) + [
+            _single(word) for term in query.wanted[:4] for word in keywords(self._scope, self._titles, term.patterns[0])
+        ]
+        for term in [term for term in dict.fromkeys(terms) if len(str(term)) > 1]:
             for chapter in Findings(self._titles, Query((term,)), "chapter").hits_by_chapter():
-                scores[chapter] = scores.get(chapter, 0) + 1
+                scores[chapter] = scores.get(chapter, 0) + self._weight(term)
         best = max(scores.values(), default=0)
-        return sorted(chapter for chapter, score in scores.items() if score == best)
+        chapters = sorted(chapter for chapter, score in scores.items() if score == best)
+        return chapters if len(chapters) <= _MOST_TELLING_TITLES else []

@@ -56,3 +56,9 @@ def inflections_of(word: str, language: str) -> Inflections:
     by_stem, by_form = _families()
     family = by_form.get(word_keys([word])[0]) or by_stem.get(min(own), [])
     return Inflections(own.union(*stems(family[:1], "en")), set(family[1:]))
+
+
+def root_of(word: str, language: str) -> str:
+    """One text that all the forms of a word have in common."""
+    family = _families()[1].get(word_keys([word])[0]) if stemming_language(language) == "en" else None
+    return min(stems([family[0] if family else word], language)[0])

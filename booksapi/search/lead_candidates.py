@@ -11,6 +11,7 @@ from booksapi.search.occurrences import Scope
 from booksapi.search.spans import Spans
 from booksapi.text.characters import UNSPACED, Codes, fold_table, kind_table
 from booksapi.text.common_words import CHINESE, ENGLISH, NEVER_FIRST, NEVER_IN_A_TERM, NEVER_LAST
+from booksapi.text.numerals import CHINESE_NUMERALS
 from booksapi.text.words import word_keys, words_in
 
 _NEAR_CHARS, _BACKGROUND_CHARS, _SLICE_CHARS = 250_000, 600_000, 1000
@@ -57,7 +58,7 @@ def _strings(codes: Codes) -> Iterator[NDArray[np.uint64]]:
 def _could_be_a_term(text: str) -> bool:
     if text[0] in NEVER_FIRST or text[-1] in NEVER_LAST or NEVER_IN_A_TERM.intersection(text):
         return False
-    return text[:2] not in CHINESE and text[-2:] not in CHINESE
+    return bool(text.strip(CHINESE_NUMERALS)) and text[:2] not in CHINESE and text[-2:] not in CHINESE
 
 
 def unspaced_candidates(sample: Sample) -> list[str]:

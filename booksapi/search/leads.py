@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from booksapi.search.inflections import root_of
 from booksapi.search.lead_candidates import Sample, unspaced_candidates, word_candidates
 from booksapi.search.matcher import Findings, neighbourhoods, reached
 from booksapi.search.query import Pattern, bare, phrase
 from booksapi.search.spans import Spans, changes, outermost, united
 from booksapi.search.spelling import as_written
 from booksapi.search.wholeness import whole_name, whole_string
-from booksapi.text.characters import fold
-from booksapi.text.words import stems
+from booksapi.text.characters import UNSPACED, fold, kind_of
+from booksapi.text.common_words import EVERYDAY_ENGLISH
 
 MOST_LEADS = 12
 _MOST_WEIGHED = 70
@@ -23,7 +25,7 @@ _NAME_BONUS = 1.5
 class Lead(NamedTuple):
     term: str
     near: int
-    count: int  # type: ignore[assignment]
+    overall: int
 
 
 def _merged(areas: Spans) -> Spans:
@@ -62,18 +64,25 @@ def _terms(findings: Findings, company: _Company) -> Iterator[tuple[str, Pattern
             yield whole.text, phrase(whole.text), whole.weight
             if (weighed := weighed + 1) == _MOST_WEIGHED:
                 break
+    language = scope.stretches[0].block.language
+    everyday = _roots(" ".join(EVERYDAY_ENGLISH), "en")
     for word in word_candidates(sample)[:_MOST_WEIGHED]:
-        if name := whole_name(scope, word):
+        if (name := whole_name(scope, word)) and name != "chapter":
             yield name, phrase(name) if " " in name else bare(name), _NAME_BONUS
-        else:
+        elif _roots(word, language).isdisjoint(everyday):
             yield word, bare(word), 1.0
 
 
+@lru_cache(maxsize=2000)
+def _roots(text: str, language: str) -> frozenset[str]:
+    return frozenset(root_of(word, language) for word in text.split())
+
+
 def _are_variants(one: str, other: str, language: str) -> bool:
-    if one.isascii() or other.isascii() or " " in one + other:
-        first, second = (set().union(*stems(text.split(), language)) for text in (one, other))
-        return first <= second or second <= first
-    return one in other or other in one
+    if kind_of(one[0]) == UNSPACED and kind_of(other[0]) == UNSPACED:
+        return one in other or other in one
+    first, second = _roots(one, language), _roots(other, language)
+    return first <= second or second <= first
 
 
 def find_leads(findings: Findings, reach: int) -> list[Lead]:

@@ -16,6 +16,7 @@ from booksapi.model import Chapter
 from booksapi.search.inflections import inflections_of
 from booksapi.search.query import Pattern, Piece, Query, Term
 from booksapi.text.characters import PARAGRAPH_BREAK, UNSPACED, WORD, Codes, codes_of, fold_table, kind_table, text_of
+from booksapi.text.common_words import ENGLISH
 from booksapi.text.words import stems, word_keys, words_in
 
 TITLE_LEXEME = "#title"
@@ -115,16 +116,16 @@ def tsquery(term: Term, languages: Iterable[str]) -> str | None:
     return "|".join(f"({alternative})" for alternative in alternatives) if all(alternatives) else None
 
 
+def _small_pieces(piece: Piece) -> list[Piece]:
+    if piece.form == "characters":
+        runs = [piece.text[at : at + size] for size in (2, 1) for at in range(len(piece.text) + 1 - size)]
+        return [piece._replace(text=run) for run in runs if run.strip(_UNPAIRED) == run]
+    is_telling = len(piece.text) > 2 and piece.text.lower() not in ENGLISH
+    return [piece, *(Piece(piece.text[:size], "prefix", "none") for size in (5, 4, 3))] * is_telling
+
+
 def clues(query: Query, languages: Iterable[str]) -> list[str]:
     """A tsquery for each small piece of a query that matches nothing as a whole."""
     pieces = [piece for term in query.wanted for pattern in term.patterns for piece in pattern.pieces]
-    small = [
-        piece._replace(text=piece.text[at : at + 2])
-        if piece.form == "characters"
-        else Piece(piece.text[:4], "prefix", "none")
-        for piece in pieces
-        for at in range(len(piece.text) - 1 if piece.form == "characters" else len(piece.text) > 3)
-    ]
-    return list(
-        dict.fromkeys(filter(None, ("&".join(_conditions(piece, languages)) for piece in small[:_MOST_LEXEMES_ASKED])))
-    )
+    asked = ("&".join(_conditions(small, languages)) for piece in pieces[:32] for small in _small_pieces(piece)[:32])
+    return list(dict.fromkeys(filter(None, asked)))[:_MOST_LEXEMES_ASKED]

@@ -108,7 +108,8 @@ def _near_characters(scope: Scope, typed: str) -> Iterator[Spelling]:
     """Likelihoods are logarithms: of the count, plus how plausible the slip is and how much of the term confirms it."""
     confirmed = 1.5 * min(len(typed) - 2, 3)
     for text, count in _homophones(scope, typed).items():
-        yield Spelling(text, math.log(count) + confirmed + 4 - 2 * (OSA.distance(typed, text) - 1))
+        slips = OSA.distance(typed, text)
+        yield Spelling(text, math.log(count) + confirmed + 4 - 2 * (slips - 1) - 2 * (slips == len(typed)))
     for at, character in enumerate(typed):
         left, right = typed[:at], typed[at + 1 :]
         options = _with_any_between(scope, left, right)

@@ -8,7 +8,7 @@ import numpy as np
 
 from booksapi.search.occurrences import Scope
 from booksapi.search.query import phrase
-from booksapi.text.characters import UNSPACED, fold_table, kind_table
+from booksapi.text.characters import UNSPACED, fold, fold_table, kind_table
 from booksapi.text.common_words import ENGLISH, NEVER_FIRST, NEVER_LAST
 
 _MOST_LOOKED_AT = 400
@@ -16,7 +16,7 @@ _LONGEST_NAME = 8
 # A string that goes on with one same character this often is a piece of something longer.
 _MOSTLY = 0.7
 _LEAST_COHESION = 12
-_WORD_BEFORE, _WORD_AFTER = re.compile(r"\b([^\W\d]+) $"), re.compile(r" ([^\W\d]+)\b")
+_WORD_BEFORE, _WORD_AFTER = re.compile(r"\b([^\W\d]+) $"), re.compile(r"(?:['’]s)? ([^\W\d]+)\b")
 
 
 class Whole(NamedTuple):
@@ -90,12 +90,14 @@ def whole_name(scope: Scope, word: str) -> str | None:
     pairs: Counter[str] = Counter()
     for at, start, end in places:
         stretch = scope.stretches[at]
-        capitalised += stretch.block.text(start, end)[0].isupper()
+        is_capitalised = stretch.block.text(start, end)[0].isupper()
+        capitalised += is_capitalised
         before = _WORD_BEFORE.search(stretch.block.text(max(start - 25, stretch.start), start))
         after = _WORD_AFTER.match(stretch.block.text(end, min(end + 25, stretch.end)))
-        for other, pair in [(before, "{other} {word}"), (after, "{word} {other}")]:
+        for other in (before, after) if is_capitalised else ():
             if other and other[1][0].isupper() and other[1].lower() not in ENGLISH:
-                pairs[pair.format(other=other[1].lower(), word=word)] += 1
-    if capitalised < 0.8 * len(places):
-        return None
-    return next((pair for pair, count in pairs.most_common(1) if count > len(places) / 2), word)
+                pairs[fold(other[0] + word if other is before else word + other[0])] += 1
+    pair, count = pairs.most_common(1)[0] if pairs else (word, 0)
+    if count > max(capitalised / 2, len(places) / 4):
+        return pair
+    return word if capitalised >= 0.8 * len(places) else None

@@ -19,6 +19,14 @@ ENGLISH = frozenset(
     cried""".split()  # noqa: SIM905
 )
 
+# They may be what a question asks about, so they are kept there; but they are no lead.
+EVERYDAY_ENGLISH = frozenset(
+    """appear begin believe bring call capable certain chapter consider continue day end fact feel find good great hand
+    head hear hold hope keep late leave little long look man matter mind moment new old open part pass person place
+    present read remember return right set short show sit speak stand suppose sure talk think three time try turn two
+    understand use wait walk wish woman word year young""".split()  # noqa: SIM905
+)
+
 # In simplified characters, as folding gives them.
 _CHINESE = """
 为什么 怎么办 怎么样 是不是 有没有 能不能 可不可以 要不要 会不会 什么时候 怎么 怎样 什么 如何 为何 哪里 哪儿
@@ -32,10 +40,10 @@ CHINESE = frozenset(_CHINESE.split())
 # A name or a word of content hardly ever holds the first kind of character, or starts or ends with the others.
 NEVER_IN_A_TERM = frozenset("的了是吗呢吧啊呀么这那哪你我他她它们曰矣")
 NEVER_FIRST = NEVER_IN_A_TERM | frozenset(
-    "在与及而则乃之也又便却就都还只把被将对向从见说问叫请令使命着个些不没有未已亦即遂因若且所其此每各皆再才很去来到给让等替拿听看一两里"
+    "为者以或俱并在与及而则乃之也又便却就都还只把被将对向从见说问叫请令使命着个些不没有未已亦即遂因若且所其此每各皆再才很去来到给让等替拿听看一两里"
 )
 NEVER_LAST = NEVER_IN_A_TERM | frozenset(
-    "在与和及而则乃之也又便却就都还只把被对向从见说问叫请着个些不没有未已亦即遂因若且所其此每各皆再才很去来到给让等听看道笑一两为以于出可要得过领引"
+    "并俱在与和及而则乃之也又便却就都还只把被对向从见说问叫请着个些不没有未已亦即遂因若且所其此每各皆再才很去来到给让等听看道笑一两为以于出可要得过领引"
 )
 
 _PARTICLES = "".join(sorted(NEVER_IN_A_TERM)) + "谁该"

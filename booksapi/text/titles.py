@@ -22,6 +22,10 @@ def _tokens(title: str) -> str:
     return "".join(f" {token if (value := number_of(token)) is None else value}" for token in tokens) + " "
 
 
+def is_mere_number(title: str) -> bool:
+    return len(title) < 30 and bool(re.fullmatch(r" (?:\S+ )?\d+ (?:\S )?", _tokens(title)))
+
+
 class Titles:
     def __init__(self, titles: Sequence[str]) -> None:
         self._written = list(titles)
