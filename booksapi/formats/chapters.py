@@ -106,8 +106,10 @@ def split_chapters(lines: Sequence[Line], marks: Sequence[Mark], title: str, rep
         if shares_its_place and (not own or letters(own[0].text) != letters(mark.label) or start > mark.line + 2):
             own = []
         start += len(own)
+        untitled = len(own)
         name = _take_title(mark, own, is_heading=not mark.label and not mark.stand_in)
-        while own and letters(own[0].text) == letters(name) and (len(own) == 1 or own[1].joint is not Joint.WRAP):
+        # Web novels often have the heading twice.
+        while 0 < len(own) < untitled and letters(own[0].text) == letters(name) and _heading_at(own, 0) == 1:
             del own[0]
         while levels and levels[-1] >= mark.level:
             levels.pop()

@@ -48,7 +48,7 @@ def _plain(text: str) -> tuple[Page, Details]:
 
 
 def _markdown(text: str, name: str, repairs: Repairs) -> tuple[Page, Details]:
-    fields, body = split_front_matter(text)
+    fields, body = split_front_matter("\n".join(line.rstrip() for line in text.splitlines()))
     for label in set(re.findall(r"^\[\^([\w-]+)\]:", body, re.MULTILINE)):
         # CommonMark has no footnotes: it would leave the marker in the sentence, and may take the note for a link.
         body = re.sub(rf"(?<=\S)\[\^{label}\]", "", body.replace(f"\n[^{label}]:", f"\n\n\\[{label}]"))

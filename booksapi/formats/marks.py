@@ -104,10 +104,13 @@ def _unlisted_headings(contents: _Contents) -> dict[int, int]:
     share, size = contents.largest_share()
     if size < _OVERLONG_CHAPTER and len(marks) > 10:
         return {}
-    worded = {at: heading for at, heading in worded_headings(lines).items() if not contents.lists(at)}
-    chapters = {at: heading for at, heading in worded.items() if heading.rank != SECTION}
-    if _numbered(chapters) > len(marks) or (share > 0.6 and _numbered(chapters) >= 2):
-        return _worded_levels(chapters)
+    worded = {at: heading for at, heading in worded_headings(lines).items() if heading.rank != SECTION}
+    unlisted = {at: heading for at, heading in worded.items() if not contents.lists(at)}
+    if _numbered(unlisted) > len(marks) or (share > 0.6 and _numbered(unlisted) >= 2):
+        # The first may stand where an entry for the whole book points.
+        labels = {mark.line: heading_of(mark.label) for mark in marks}
+        covered = {at: own for at, own in worded.items() if own.number and at in labels and not labels[at]}
+        return _worded_levels(unlisted | covered)
     if share <= 0.6:
         return {}
     # Converters take stray lines of prose for headings.

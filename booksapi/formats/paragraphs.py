@@ -1,6 +1,7 @@
 """Lines joined into paragraphs."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -28,8 +29,15 @@ def _wrap_width(lines: Sequence[Line]) -> int | None:
     width = widths[len(widths) * 3 // 4] if widths else 0
     full = [(line.text[-1], following.text[0]) for line, following in continued if 0.8 <= line.columns / width <= 1.2]
     # A line of verse may stop so too, but the next one opens with a capital.
-    unfinished = sum((last.isalnum() or last == ",") and not first.isupper() for last, first in full)
+    unfinished = sum((last.isalnum() or last in ",-") and not first.isupper() for last, first in full)
     return width if 30 <= width <= _LONGEST_WRAPPED and unfinished > 0.4 * len(full) else None
+
+
+def _has_spaces_for_wraps(text: str) -> bool:
+    """Whether spaces part Chinese text into runs that are all about one line long."""
+    lengths = Counter(map(len, _LINE_BETWEEN_SPACES.findall(text)))
+    usual = max((sum(lengths[length + step] for step in range(-2, 3)) for length in lengths), default=0)
+    return usual > 5 and usual > len(_SPACE_FOR_A_WRAP.findall(text)) / 8 and usual > lengths.total() * 0.7
 
 
 class Joiner:
@@ -43,7 +51,7 @@ class Joiner:
         # Where neither a blank line nor an indent marks paragraphs, a line that ends a sentence is all there is.
         self._marks_paragraphs = opened > 1 + len(lines) / 50 or not unfinished
         sample = "\n".join(line.text for line in lines[:: 1 + len(lines) // 500])
-        self._has_spaces_for_wraps = len(_LINE_BETWEEN_SPACES.findall(sample)) > 5 + len(sample) / 1000
+        self._has_spaces_for_wraps = _has_spaces_for_wraps(sample)
 
     @cached_property
     def _words(self) -> set[str]:

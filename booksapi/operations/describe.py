@@ -30,7 +30,7 @@ MOST_CHARS = 12_000
 class Example(Reply):
     method: str
     url: str
-    body: dict[str, Any] | str | None = None
+    body: dict[str, Any] | str | None
     instead: str | None = Field(None, description="Why it is a call of another operation.")
 
 

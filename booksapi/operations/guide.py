@@ -11,7 +11,8 @@ METHOD = [
     "before concluding that the book does not say it.",
     "With many hits, trace before paging: it shows the arc and the leads to search next. Add a term to narrow.",
     "read_context round a hit. People have other names, and speakers lie: search for what would refute your answer.",
-    "Cite refs (197:12 is chapter 197, paragraph 12). If the user is still reading, send to_chapter on every call.",
+    "Cite refs (197:12 is chapter 197, paragraph 12). A hit's text may span paragraphs: its lines field has the "
+    "ref of each line. If the user is still reading, send to_chapter, the spoiler guard, on every call.",
     "write_memory what you learned, false leads too, citing as: “exact words” [@197:12].",
 ]
 
@@ -27,6 +28,8 @@ QUERY_SYNTAX = {
 }
 
 CONVENTIONS = [
+    "search shows context characters on either side of a match, and near means within characters. Both default to "
+    "200 in Chinese, Japanese or Korean, else 500; context=40 is a cheap first look.",
     "name* is required, name=x has that default. Send parameters in the path, the query, or a JSON or form body; "
     "long text by POST, as a URL holds 8,190 bytes. /api/books_api?action=NAME runs any operation (writes by POST).",
     "book is an id or part of a title, or _personal for notes on the user. A chapter is a number or part of a title.",

@@ -26,6 +26,7 @@ class Hit(Reply):
     chapter_title: str
     part: str | None = Field(None, description="What the chapter is part of, where its title is a mere number.")
     text: str = Field(description="Verbatim, with a newline between paragraphs.")
+    lines: list[str] | None = Field(None, description="The ref of each line of text, where it spans paragraphs.")
     unshown: int = Field(0, description="Further matches in the last of these paragraphs, beyond the text.")
 
 
@@ -39,6 +40,7 @@ def hit_of(book: OpenBook, window: Window, name_book: bool = False) -> Hit:
         chapter_title=book.outline[chapter].title,
         part=book.outline.part_of(chapter),
         text=window.text,
+        lines=list(map(str, window.lines)) if window.lines[0] != window.lines[-1] else None,
         unshown=window.unshown,
     )
 

@@ -75,7 +75,7 @@ class ChapterText(Reply):
     example=lambda sample: {"book": sample.book, "chapter": 1},
 )
 def read_chapter(call: Call, asked: ReadChapter) -> ChapterText:
-    """A chapter's paragraphs, each with its ref."""
+    """One chapter's paragraphs, each with its ref. To read on across chapters, use read_context with a large after."""
     with call.snapshot() as snapshot:
         book = snapshot.book(asked.book)
         guard = None if str(asked.chapter).isdecimal() else span_of(book, None, asked.to_chapter)[-1]

@@ -39,7 +39,7 @@ class RecalledNote(Reply):
 
 class RecalledNotes(Reply):
     total: int
-    partial: bool = Field(False, description="No note has every term, so these have some.")
+    some_terms_only: bool = Field(False, description="No note has every term, so these have some.")
     notes: list[RecalledNote]
     next: Link | None
 
@@ -72,4 +72,4 @@ def recall(call: Call, asked: Recall) -> RecalledNotes:
         )
         for note in page
     ]
-    return RecalledNotes(total=len(found.notes), partial=found.is_partial, notes=entries, next=rest)
+    return RecalledNotes(total=len(found.notes), some_terms_only=found.is_partial, notes=entries, next=rest)

@@ -9,7 +9,7 @@ import numpy as np
 from booksapi.search.occurrences import Scope
 from booksapi.search.query import phrase
 from booksapi.text.characters import UNSPACED, fold, fold_table, kind_table
-from booksapi.text.common_words import ENGLISH, NEVER_FIRST, NEVER_LAST
+from booksapi.text.common_words import ENGLISH, NEVER_FIRST, NEVER_IN_A_TERM, NEVER_LAST
 
 _MOST_LOOKED_AT = 400
 _LONGEST_NAME = 8
@@ -72,14 +72,14 @@ def whole_string(scope: Scope, text: str) -> Whole | None:
     """The name or word of unspaced characters that this string is, or is nearly always a part of."""
     while len(text) <= _LONGEST_NAME:
         before, after = _sides(scope, text)
-        if after.share >= _MOSTLY and after.commonest not in NEVER_LAST:
+        if after.share >= _MOSTLY:
             text += after.commonest
-        elif before.share >= _MOSTLY and before.commonest not in NEVER_FIRST:
+        elif before.share >= _MOSTLY:
             text = before.commonest + text
         else:
-            return (
-                Whole(text, 1 + min(before.free, 0.4) + min(after.free, 0.2)) if _holds_together(scope, text) else None
-            )
+            text = text.lstrip("".join(NEVER_FIRST)).rstrip("".join(NEVER_LAST))
+            is_whole = len(text) > 1 and NEVER_IN_A_TERM.isdisjoint(text) and _holds_together(scope, text)
+            return Whole(text, 1 + min(before.free, 0.4) + min(after.free, 0.2)) if is_whole else None
     return None
 
 

@@ -21,6 +21,7 @@ _MARGIN = 6
 class Window:
     refs: tuple[Ref, ...]
     text: str
+    lines: tuple[Ref, ...]  # the paragraph that each line of the text is of
     unshown: int  # matches in these paragraphs that lie beyond the text
 
 
@@ -50,6 +51,14 @@ def widened(block: Block, start: int, end: int, context: int, room: int) -> tupl
 
 def shown_text(block: Block, start: int, end: int) -> str:
     return block.text(start, end).replace(PARAGRAPH_BREAK, "\n").strip()
+
+
+def _text_and_lines(block: Block, start: int, end: int) -> tuple[str, tuple[Ref, ...]]:
+    text = block.text(start, end).rstrip()
+    chapter, first = block.ref_at(start + len(text) - len(text.lstrip()))
+    paragraphs = text.lstrip().split(PARAGRAPH_BREAK)
+    lines = [Ref(chapter, n) for n, paragraph in enumerate(paragraphs, first) for _ in range(1 + paragraph.count("\n"))]
+    return "\n".join(paragraphs), tuple(lines)
 
 
 class Entries:
@@ -106,8 +115,10 @@ class Entries:
             if match_end - end <= 2 * self._context and match_end - start <= self._longest:
                 end = max(end, match_end)
         start, end = widened(found.block, start, end, self._context, self._max_chars)
+        text, lines = _text_and_lines(found.block, start, end)
         return Window(
             tuple(map(found.block.ref_at, self.anchors.starts.data[first:beyond])),
-            shown_text(found.block, start, end),
+            text,
+            lines,
             sum(match_end > end for match_end in later),
         )

@@ -1,0 +1,24 @@
+import pytest
+
+from booksapi.errors import Refused
+from booksapi.formats.reading import read_book
+from tests.support import epubs
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_(content, name="book.epub", **options):
+        data = epubs.zipped(content) if isinstance(content, dict) else content
+        return read_book(epubs.write(tmp_path / "source", data), name, **options)
+
+    return read_
+
+
+@pytest.fixture
+def refusal(read):
+    def refusal_(*arguments):
+        with pytest.raises(Refused) as raised:
+            read(*arguments)
+        return raised.value
+
+    return refusal_

@@ -1,0 +1,163 @@
+import textwrap
+
+import pytest
+
+from tests.support.epubs import outline, zipped
+
+CHINESE = [
+    ("楔子", ["那一年的雨水特別多，從立春一直下到穀雨，渡口的石階上長滿了青苔，誰走上去都要先扶一扶欄杆。"]),
+    (
+        "第一章 夜渡",
+        [
+            "看船的老人說，這樣的天氣不會有客人來了，可是到了半夜，對岸偏偏有人提著燈籠，一聲一聲地喊他的名字。",
+            "「是誰？」",
+        ],
+    ),
+    (
+        "第二章 舊燈",
+        ["第二天早上，他在船艙裡找到了那盞燈籠，燈籠是乾的，裡面的蠟燭一點也沒有燒過，就像剛從店裡買來的一樣。"],
+    ),
+    ("番外 歸舟", ["許多年以後，還有人記得這件事。"]),
+]
+JAPANESE = [
+    ("第一章 渡し場", ["その年は雨が多く、渡し場の石段には苔が生えていた。船頭はもう客は来ないだろうと言った。"]),
+    ("第二章 提灯", ["翌朝、船の中で提灯が見つかった。蝋燭は少しも燃えていなかったのである。"]),
+]
+ENGLISH = [
+    (
+        "CHAPTER I. The Ferry",
+        [
+            "It rained from February until May that year, and the steps of the landing grew so green that nobody "
+            "went down them without first taking hold of the rail.",
+            "“Who is there?”",
+        ],
+    ),
+    (
+        "Chapter Two",
+        [
+            "In the morning the ferryman found a lantern in the bottom of the boat. It was perfectly dry, and the "
+            "candle in it had never been lit, so far as he could tell.",
+            "Chapter 3 explains why.",
+        ],
+    ),
+]
+MARKDOWN = "---\ntitle: Fevers\nauthor: [Ida, Ona]\n---\n# Doses\nGive it\nslowly.[^a]\n\n| Age | Dose |\n|-|-|\n| 1 | 5 ml |\n\n## Code\n```\n# no heading\n```\n[^a]: Always.\n"
+HTML = (
+    "<html lang=fr><title>Fevers</title><nav>Home</nav><h1>Doses</h1><p>Give it\nslowly.<h2>Code</h2><pre>a\n b</pre>"
+)
+
+
+def typed(chapters, gap="\n", indent="", wrap=None):
+    def lines(paragraph):
+        return (
+            "\n".join(textwrap.wrap(indent + paragraph, wrap, drop_whitespace=not indent))
+            if wrap
+            else indent + paragraph
+        )
+
+    return "\n\n".join(gap.join([title, *map(lines, paragraphs)]) for title, paragraphs in chapters) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("chapters", "encoding"),
+    [
+        *((CHINESE, name) for name in ("utf-8", "utf-16", "gb18030", "big5")),
+        (JAPANESE, "shift_jis"),
+        (ENGLISH, "cp1252"),
+    ],
+)
+def test_text_in_any_encoding(read, chapters, encoding):
+    book = read(typed(chapters).encode(encoding), "book.txt")
+    assert outline(book) == chapters
+    assert any("--encoding" in warning for warning in book.warnings) == (encoding != "utf-8")
+
+
+def test_a_named_encoding_is_obeyed(read):
+    assert outline(read("梨花".encode("gbk"), "a.txt", encoding="gbk")) == [("a", ["梨花"])]
+
+
+@pytest.mark.parametrize(
+    ("chapters", "layout"),
+    [
+        (CHINESE, {"gap": "\n\n"}),
+        (CHINESE, {"indent": "\u3000\u3000"}),
+        (CHINESE, {"indent": "\u3000\u3000", "wrap": 20}),
+        (CHINESE, {"gap": "\n\n", "wrap": 30}),
+        (CHINESE, {"wrap": 30}),
+        (ENGLISH, {"gap": "\n\n", "wrap": 70}),
+    ],
+)
+def test_indents_blank_lines_and_hard_wraps_change_nothing(read, chapters, layout):
+    assert outline(read(typed(chapters, **layout), "book.txt")) == chapters
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.txt", typed(ENGLISH, "\n\n", wrap=70)), ("a.md", MARKDOWN), ("a.html", HTML)]
+)
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda name, text: (name, "\ufeff" + text),
+        lambda name, text: (name, text.replace("\n", "\r\n")),
+        lambda name, text: (name, text.replace("\n", "\r")),
+        lambda name, text: (name, text.replace("\n", "  \n") + "\n\n"),
+        lambda name, text: (name.replace(name[1:], name[1:].upper()), text),
+    ],
+    ids=["bom", "crlf", "cr", "trailing blanks", "upper-case suffix"],
+)
+def test_a_document_reads_the_same_however_it_was_saved(read, name, text, saved):
+    assert read(*reversed(saved(name, text))) == read(text, name)
+
+
+def test_markdown(read):
+    book = read(MARKDOWN, "a.md")
+    assert outline(book) == [
+        ("Doses", ["Give it slowly.", "Age | Dose", "1 | 5 ml"]),
+        ("Code", ["# no heading", "[a] Always."]),
+    ]
+    assert (book.details.title, book.details.authors, book.chapters[1].depth) == ("Fevers", ("Ida", "Ona"), 1)
+
+
+def test_html(read):
+    book = read(HTML, "a.html")
+    assert outline(book) == [("Doses", ["Give it slowly."]), ("Code", ["a\n b"])]
+    assert (book.details.title, book.details.language) == ("Fevers", "fr")
+
+
+def test_volumes_a_list_of_chapters_and_a_repeated_heading(read):
+    text = "渡口記\n作者：無名\n目錄\n第一章 夜渡\n第二章 舊燈\n第一卷 江上\n第一章 夜渡\n第一章 夜渡\n下雨了。\n第二章 舊燈\n天亮了。"
+    book = read(text, "a.txt")
+    assert [(chapter.title, chapter.depth, len(chapter.paragraphs)) for chapter in book.chapters] == [
+        ("卷首", 0, 5), ("第一卷 江上", 0, 0), ("第一章 夜渡", 1, 1), ("第二章 舊燈", 1, 1),
+    ]  # fmt: skip
+    assert (book.details.title, book.details.authors) == ("渡口記", ("無名",))
+
+
+def test_bare_numbers_are_headings_and_a_numbered_list_is_not(read):
+    body = "It rained all day. " * 20
+    assert [c.title for c in read("".join(f"{n}\n\n{body}\n\n" for n in (1, 2, 3)), "a.txt").chapters] == [
+        "1",
+        "2",
+        "3",
+    ]
+    assert len(read(f"{body}\n\n1. Prune\n\n2. Graft\n\n3. Wait\n\n{body}", "a.txt").chapters) == 1
+
+
+def test_a_word_broken_at_a_line_end_is_mended_by_the_book_s_own_spelling(read):
+    text = "The ferryman said that the crossing was quite un-\nthinkable in such weather, and he went to his writing-\ndesk and he wrote it down in the book, as he always\ndid. Unthinkable."
+    assert (
+        "unthinkable in such weather, and he went to his writing-desk and"
+        in read(text, "a.txt").chapters[0].paragraphs[0]
+    )
+
+
+def test_several_documents_make_one_book_in_natural_order(read):
+    documents = {"10.txt": "Ten.", "2.md": "# Two\nA.\n## More\nB.", "README.md": "First.", "sub/1.html": "<p>Last."}
+    book = read(zipped(documents), "notes.zip")
+    assert [(chapter.title, chapter.depth) for chapter in book.chapters] == [
+        ("README", 0),
+        ("Two", 0),
+        ("More", 1),
+        ("10", 0),
+        ("1", 0),
+    ]
