@@ -58,6 +58,7 @@ class Book:
     details: Details
     chapters: tuple[Chapter, ...]
     warnings: tuple[str, ...] = ()
+    cover: str = ""  # the name of its picture in the source's zip
 
     @property
     def chars(self) -> int:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from booksapi.cli import importing, serving
+from booksapi.cli import browsing, connecting, doctor, importing, notes, serving
 from booksapi.cli.opening import LibraryOption, choose_library
 
 app = typer.Typer(
@@ -36,5 +36,12 @@ def _before_any(
 
 app.command()(serving.serve)
 app.command("import")(importing.import_books)
+for command in (browsing.books, browsing.toc, browsing.read, browsing.search, browsing.trace):
+    app.command()(command)
+app.add_typer(notes.memory, name="memory")
+app.add_typer(notes.todo, name="todo")
+app.command()(connecting.connect)
+app.command()(connecting.mcp)
 app.command()(importing.remove)
 app.command()(importing.rebuild)
+app.command()(doctor.doctor)

@@ -184,4 +184,5 @@ class EpubReader:
             self._repairs.note("Entries in the table of contents that lead nowhere were left out", label)
         lines, details = self._flow.lines, self._package.details
         marks = chapter_marks(lines, marks, self._flow.page_starts(), self._repairs)
-        return Book(details, split_chapters(lines, marks, details.title, self._repairs))
+        cover = self._archive.find(self._package.cover, self._package_name) if self._package.cover else None
+        return Book(details, split_chapters(lines, marks, details.title, self._repairs), cover=cover or "")

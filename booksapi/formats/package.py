@@ -35,6 +35,7 @@ class Item:
 class Package:
     details: Details
     items: dict[str, Item]
+    cover: str  # its href; empty if there is none
     spine: list[tuple[str, bool]]  # each item's id, and whether it is part of the main text
 
 
@@ -97,7 +98,10 @@ def parse_package(text: str, name: str, repairs: Repairs) -> Package | None:
         )
         for item in root.iterfind(".//item[@href]")
     }
-    return Package(_details(book, root), items, [(idref or "", linear != "no") for idref, linear in book.spine])
+    named = [meta.get("content", "") for meta in root.iter("meta") if meta.get("name") == "cover"]
+    marked = [item.get("id", "") for item in root.iter("item") if "cover-image" in item.get("properties", "")]
+    cover = next((items[idref].href for idref in marked + named if idref in items), "")
+    return Package(_details(book, root), items, cover, [(idref or "", linear != "no") for idref, linear in book.spine])
 
 
 def find_package(archive: Archive, decoder: Decoder, repairs: Repairs) -> str | None:

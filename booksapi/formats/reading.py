@@ -1,5 +1,6 @@
 """Any file read into a book, or refused with the reason."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -30,6 +31,7 @@ CONVERTIBLE_SUFFIXES = (
     ".djvu",
     ".chm",
 )
+_PICTURES = {b"\xff\xd8\xff": "image/jpeg", b"\x89PNG": "image/png", b"GIF8": "image/gif", b"RIFF": "image/webp"}
 NO_TITLE = "The book gives no title, so it is named after its file (--title names it)"
 _LONGEST_DETAIL, _LONGEST_DESCRIPTION, _MOST_AUTHORS = 300, 2000, 20
 
@@ -101,6 +103,14 @@ def _language(declared: str, chapters: tuple[Chapter, ...], repairs: Repairs) ->
     return by_script
 
 
+def read_cover(source: Path, name: str) -> tuple[bytes, str] | None:
+    """The picture and its media type, known by its first bytes. An SVG is none, since it could hold a script."""
+    with suppress(Refused, OSError, KeyError), source.open("rb") as file:
+        data = Archive(file, Repairs()).read(name) or b""
+        return next(((data, kind) for start, kind in _PICTURES.items() if data.startswith(start)), None)
+    return None
+
+
 def read_sidecar(path: Path) -> Details:
     """The details in a metadata.opf, which calibre keeps beside each book and up to date."""
     repairs = Repairs()
@@ -126,4 +136,4 @@ def read_book(path: Path, name: str, encoding: str | None = None, sidecar: Detai
         description=details.description[:_LONGEST_DESCRIPTION],
         identifier=details.identifier[:_LONGEST_DETAIL],
     )
-    return Book(details, book.chapters, repairs.warnings)
+    return replace(book, details=details, warnings=repairs.warnings)

@@ -3,11 +3,13 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from booksapi.errors import Unavailable
 from booksapi.files import file_errors
+from booksapi.formats.reading import read_cover
 from booksapi.library.book import Caches, NotCached, OpenBook
 from booksapi.library.importing import Importer, Options, Outcome
 from booksapi.library.inbox import Inbox
@@ -32,6 +34,14 @@ _MOST_PROCESSES = 8
 _TRUSTED_SECONDS = 0.25
 
 
+class Processes(IntEnum):
+    """When a large import runs in other processes: the value is the fewest that it is worth starting."""
+
+    FOR_ANY = 1  # a server's, since they give their memory back and leave its threads free
+    FOR_MANY = 2
+    NEVER = 1000  # inside someone else's program, which a new process would run again
+
+
 class _Seen(NamedTuple):
     stored: StoredBook
     record: Record
@@ -39,13 +49,12 @@ class _Seen(NamedTuple):
 
 
 class Library:
-    def __init__(self, settings: Settings, take_over: bool = False) -> None:
+    def __init__(self, settings: Settings, take_over: bool = False, processes: Processes = Processes.FOR_MANY) -> None:
         """`take_over` empties the database first, whichever library it belongs to."""
         self.settings, self.shelf = settings, Shelf(settings.library)
         self.caches = Caches.of(settings.cache_megabytes)
         self._seen: dict[str, _Seen] = {}
-        # A server imports in other processes, which give their memory back and leave its threads free.
-        self.is_serving = False
+        self.processes = processes
         with file_errors(), ExitStack() as opened:
             self.shelf.library_id()  # one that is too new is refused before anything starts
             self.database = self._connect(opened)
@@ -92,6 +101,10 @@ class Library:
                     self._seen[book.id] = _Seen(book.stored, record, time.monotonic() + _TRUSTED_SECONDS)
             return use(book)
 
+    def cover(self, book_id: str) -> tuple[bytes, str] | None:
+        record = self.shelf.record(book_id)
+        return read_cover(self.shelf.source(book_id, record), record.cover) if record and record.cover else None
+
     def check_health(self) -> None:
         self._indexer.check_folder()
         with self.database.snapshot() as connection:
@@ -108,7 +121,7 @@ class Library:
     def _processes(self, books: int, size: int) -> int:
         is_much = size >= _WORTH_A_PROCESS_BYTES or books >= _WORTH_A_PROCESS_BOOKS
         processes = min(books, cores(), _MOST_PROCESSES) if is_much else 0
-        return processes if processes > 1 or self.is_serving else 0
+        return processes if processes >= self.processes else 0
 
     def synchronise(self, afresh: bool = False) -> list[str]:
         """Index whatever differs from the folder, or everything; give what is wrong with any book's files."""

@@ -78,6 +78,7 @@ def _split(source: Source, options: Options, folder: Path) -> Record:
         chapters=len(book.chapters),
         paragraphs=sum(len(chapter.paragraphs) for chapter in book.chapters),
         chars=book.chars,
+        cover=book.cover,
         warnings=tuple(text for text in book.warnings if not (options.chosen.title and text.startswith(NO_TITLE))),
     )
 

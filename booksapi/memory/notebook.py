@@ -1,5 +1,6 @@
 """The note files of one book. Whoever changes them holds the library's lock on notes."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -114,7 +115,13 @@ class Notebook:
         return self._note(file, data)
 
     def write(
-        self, path: str, content: str, mode: Mode, if_revision: str | None = None, action: str = ""
+        self,
+        path: str,
+        content: str,
+        mode: Mode,
+        if_revision: str | None = None,
+        action: str = "",
+        modified: float | None = None,
     ) -> tuple[Note, bool]:
         """The note, and whether it is new."""
         with file_errors():
@@ -129,7 +136,10 @@ class Notebook:
                     "have read it).",
                 )
             content = appended(old.content, content) if old and mode == "append" else content
-            return self._store(file, content.encode(), action or (mode if old else "create")), old is None
+            note = self._store(file, content.encode(), action or (mode if old else "create"))
+            if modified is not None:
+                os.utime(file.place, (modified, modified))
+            return note, old is None
 
     def _prune(self, folder: Path) -> None:
         flush_folder(folder)

@@ -4,8 +4,18 @@ from typing import Annotated
 
 from pydantic import Field
 
-from booksapi.model import PERSONAL, Access, BookInfo
-from booksapi.operations.fields import BookName, FromChapter, Limit, NotesBook, Offset, ToChapter, paged, span_of
+from booksapi.model import PERSONAL, Access, BookInfo, Kind
+from booksapi.operations.fields import (
+    BookName,
+    FromChapter,
+    Limit,
+    NotesBook,
+    Offset,
+    Reader,
+    ToChapter,
+    paged,
+    span_of,
+)
 from booksapi.operations.notes import NoteEntry, note_entry, notes_book
 from booksapi.operations.registry import Call, Link, Parameters, Reply, link, operation
 from booksapi.operations.todos import Todo, open_todos
@@ -20,6 +30,7 @@ class BookEntry(Reply):
     language: str
     chapters: int
     chars: int
+    kind: Kind = Field("book", description="chats, for an archive of conversations.")
 
 
 def book_entry(info: BookInfo) -> BookEntry:
@@ -31,6 +42,7 @@ def book_entry(info: BookInfo) -> BookEntry:
         language=details.language,
         chapters=info.chapters,
         chars=info.chars,
+        kind=info.kind,
     )
 
 
@@ -40,9 +52,13 @@ class ListBooks(Parameters):
     offset: Offset = 0
 
 
+class ListedBook(BookEntry):
+    url: Link
+
+
 class Books(Reply):
     total: int
-    books: list[BookEntry]
+    books: list[ListedBook]
     next: Link | None
 
 
@@ -52,7 +68,11 @@ def list_books(call: Call, asked: ListBooks) -> Books:
     with call.snapshot() as snapshot:
         books = snapshot.matching(asked.q) if asked.q else snapshot.books
     page, rest = paged("list_books", asked, books, lambda book: len(book.info.details.title))
-    return Books(total=len(books), books=[book_entry(book.info) for book in page], next=rest)
+    return Books(
+        total=len(books),
+        books=[ListedBook(**vars(book_entry(book.info)), url=link("get_book", book=book.id)) for book in page],
+        next=rest,
+    )
 
 
 class GetBook(Parameters):
@@ -63,6 +83,7 @@ class BookReply(BookEntry):
     description: str
     warnings: list[str] = Field(description="What the importer had to mend or leave out.")
     links: dict[str, Link]
+    reader: Reader = None
     notes: list[NoteEntry] = Field(description="The latest notes, as many as fit; links.memory has them all.")
     notes_total: int
     rules: str | None = Field(description="The user's rules for keeping notes.")
@@ -90,7 +111,10 @@ def get_book(call: Call, asked: GetBook) -> BookReply:
         **vars(book_entry(info) if info else personal),
         description=info.details.description if info else "Notes about the user or the whole library.",
         warnings=list(info.warnings) if info else [],
-        links={"toc": link("get_toc", book=book), **links} if info else {**links, "todos": link("list_todos")},
+        links={"toc": link("get_toc", book=book), "start": link("read_chapter", book=book, chapter=1), **links}
+        if info
+        else {**links, "todos": link("list_todos")},
+        reader=call.reader(book) if info else None,
         notes=entries,
         notes_total=len(notes),
         rules=rules if rules is None or len(rules) <= _RULES_CHARS else f"{rules[:_RULES_CHARS]}… (cut here)",

@@ -101,7 +101,6 @@ def _example(call: Call, described: Operation, sample: Sample) -> Example:
             target, instead = link("list_todos"), "no todo yet"
         elif missing == ["path"]:
             target, instead = link("list_memory", book=sample.note_book), "no note yet"
-    assert call.spell_request, "only a door that can spell a request offers describe"
     return Example(**call.spell_request(target)._asdict(), instead=instead)
 
 
@@ -136,7 +135,6 @@ def describe(call: Call, asked: Describe) -> Description:
         one = find_operation(asked.operation)
         return Description(operations=[_in_full(one, _example(call, one, sample))])
     allowed = [each for each in operations().values() if each.needs <= call.access]
-    assert call.spell_request
     home = call.spell_request(link("describe")).url
     briefs = [
         Described(

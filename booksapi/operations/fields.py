@@ -57,6 +57,7 @@ IfRevision = Annotated[
     str | None, Field(description="The revision that you read; the call fails if the note has changed since.")
 ]
 DryRun = Annotated[bool, Field(description="Say what would happen, and change nothing.")]
+Reader = Annotated[str | None, Field(description="The page where a person can read a ref: link your citations to it.")]
 Tags = Annotated[list[str], BeforeValidator(_split_list)]
 
 DEFAULT_MAX_CHARS = 10_000

@@ -27,16 +27,19 @@ QUERY_SYNTAX = {
     "@诸葛亮": "the title or any alias of that note",
 }
 
-CONVENTIONS = [
+HABITS = [
     "search shows context characters on either side of a match, and near means within characters. Both default to "
     "200 in Chinese, Japanese or Korean, else 500; context=40 is a cheap first look.",
-    "name* is required, name=x has that default. Send parameters in the path, the query, or a JSON or form body; "
-    "long text by POST, as a URL holds 8,190 bytes. /api/books_api?action=NAME runs any operation (writes by POST).",
     "book is an id or part of a title, or _personal for notes on the user. A chapter is a number or part of a title.",
-    "A reply that was cut has next, the URL of the rest. max_chars goes up to 40000. An error's hint says what to "
-    "send.",
+    "A reply that was cut has next, the call for the rest. max_chars goes up to 40000. An error says what to send.",
     "Notes are Markdown with [[links]]. Optional YAML front matter: title, aliases, type, tags, summary, status "
     "(hypothesis, confirmed, refuted, superseded), superseded_by.",
+]
+
+CONVENTIONS = [
+    "name* is required, name=x has that default. Send parameters in the path, the query, or a JSON or form body; "
+    "long text by POST, as a URL holds 8,190 bytes. /api/books_api?action=NAME runs any operation (writes by POST).",
+    *HABITS,
 ]
 
 REMEMBER = (

@@ -12,7 +12,7 @@ from booksapi.memory.vault import Graph
 from booksapi.operations.registry import Call, Link, Parameters, Reply, link
 from booksapi.search.advice import Suggestion
 from booksapi.search.matcher import Findings
-from booksapi.search.query import Query, Within, parse_query
+from booksapi.search.query import Pattern, Query, Within, parse_query
 from booksapi.search.windows import Window
 
 _MOST_FORMS, _MOST_NOTES = 8, 8
@@ -62,6 +62,13 @@ def term_counts(query: Query, books: Sequence[Findings], with_forms: bool, at_le
             TermCount(term=str(term), count=count, forms=dict(commonest) if len(forms) > 1 else None, at_least=at_least)
         )
     return counts
+
+
+def patterns_of(terms: Sequence[str], exact: bool) -> list[Pattern]:
+    """What to highlight, from the terms as a reply gives them: with any note's aliases filled in."""
+    return [
+        pattern for term in terms if not term.startswith("-") for pattern in parse_query(term, exact).terms[0].patterns
+    ]
 
 
 class Suggested(Reply):

@@ -60,6 +60,14 @@ class Request(NamedTuple):
     body: dict[str, Any] | str | None
 
 
+def as_arguments(target: Link) -> dict[str, Any]:
+    return {"operation": target.operation, "arguments": dict(target.arguments)}
+
+
+def _as_call(target: Link) -> Request:
+    return Request("CALL", target.operation, dict(target.arguments))
+
+
 @dataclass(frozen=True)
 class Call:
     """Who is calling, and on which library."""
@@ -67,7 +75,11 @@ class Call:
     library: Library
     access: Access = Access.FULL
     upload: BinaryIO | None = None
-    spell_request: Callable[[Link], Request] | None = None  # how this door would send a call
+    spell_request: Callable[[Link], Request] = _as_call  # how this door would send a call
+    pages_url: str | None = None  # where the pages for people are, if they are being served
+
+    def reader(self, book: str) -> str | None:
+        return self.pages_url and f"{self.pages_url}/books/{book}/at/{{ref}}"
 
     @contextmanager
     def snapshot(self) -> Iterator[Snapshot]:

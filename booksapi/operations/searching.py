@@ -17,6 +17,7 @@ from booksapi.operations.fields import (
     MaxChars,
     Offset,
     QueryText,
+    Reader,
     ToChapter,
     WithinReach,
     span_of,
@@ -78,6 +79,7 @@ class Results(Reply):
     notes: list[NotePointer] | None = Field(None, description="Notes about the terms: read them before chasing a lead.")
     hits: list[Hit]
     advice: Advice | None = None
+    reader: Reader = None
     next: Link | None
 
 
@@ -122,6 +124,7 @@ def _in_book(call: Call, book: OpenBook, asked: Search) -> Results:
         notes=steering.notes_on(query),
         hits=[hit_of(book, window) for _, window in page.windows],
         advice=advice,
+        reader=call.reader(book.id) if findings.total and not asked.offset else None,
         next=again("search", asked, book=book.id, offset=asked.offset + len(page.windows)) if page.has_more else None,
     )
 
@@ -155,6 +158,7 @@ def _in_library(call: Call, snapshot: Snapshot, asked: Search) -> Results:
         or None,
         notes=steering.notes_on(query),
         hits=[hit_of(found[place][0], window, name_book=True) for place, window in page.windows],
+        reader=call.reader("{book}") if found and not asked.offset else None,
         advice=None if found else advice_for(library_suggestions(snapshot, query, asked.within, deadline), None, asked),
         next=again("search", asked, offset=asked.offset + len(page.windows)) if page.has_more else rest,
     )

@@ -99,6 +99,9 @@ class Shelf:
     def chapters(self, book_id: str, record: Record) -> list[Chapter]:
         return read_text(self._books / book_id, record)
 
+    def source(self, book_id: str, record: Record) -> Path:
+        return self._books / book_id / record.source_file
+
     def _tidy(self, book_id: str, keep: set[str]) -> None:
         for path in (self._books / book_id).iterdir():
             if path.name not in keep and path.name.startswith(("source-", "text-", ".unfinished-", _REMOVED)):

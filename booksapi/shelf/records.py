@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from booksapi.errors import Unavailable
 from booksapi.files import replacing
-from booksapi.model import BookInfo, Chapter, Details
+from booksapi.model import BookInfo, Chapter, Details, Kind
 
 _FILE_NAME = r"^[a-z]+-[0-9a-f]+(\.[a-z0-9]+)*$"
 
@@ -30,6 +30,8 @@ class Record(BaseModel):
     paragraphs: int
     chars: int
     warnings: tuple[str, ...]
+    cover: str = ""
+    kind: Kind = "book"
 
     @property
     def details(self) -> Details:
@@ -40,7 +42,7 @@ class Record(BaseModel):
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
 
     def info(self, book_id: str) -> BookInfo:
-        return BookInfo(book_id, self.details, self.chapters, self.chars, self.warnings, self.text_hash)
+        return BookInfo(book_id, self.details, self.chapters, self.chars, self.warnings, self.text_hash, self.kind)
 
 
 def write_text(folder: Path, chapters: Iterable[Chapter]) -> tuple[str, str]:

@@ -9,6 +9,7 @@ from flask import Flask, Response, g, request
 from booksapi.errors import BooksApiError
 from booksapi.library.core import Library
 from booksapi.web.access import Gate
+from booksapi.web.agents import add_agent_routes
 from booksapi.web.api import add_api
 from booksapi.web.arguments import MAX_BODY_BYTES
 from booksapi.web.replies import json_response, problem_response
@@ -72,4 +73,5 @@ def create_app(library: Library) -> Flask:
     app.register_error_handler(Exception, problem_response)
     app.add_url_rule("/healthz", view_func=_health)
     add_api(app)
+    add_agent_routes(app)
     return app

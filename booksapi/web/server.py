@@ -15,7 +15,7 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.http import message
 
 from booksapi.errors import BadRequest, BooksApiError
-from booksapi.library.core import Library
+from booksapi.library.core import Library, Processes
 from booksapi.library.workers import cores
 from booksapi.operations.registry import api_version
 from booksapi.search.spelling import load_sounds
@@ -86,7 +86,7 @@ def serve(library: Library, listener: socket.socket, when_ready: Callable[[], No
     # Made once, before the workers fork, and shared by them.
     api_version()
     load_sounds()
-    library.is_serving = True
+    library.processes = Processes.FOR_ANY
     library.database.disconnect()
     _accept_unescaped_urls()
     limit_stalls(listener)

@@ -44,7 +44,7 @@ def _admitted() -> Visit:
         own.throttle.count(request)
     base = own.library.settings.public_url or f"{request.scheme}://{request.host}"
     addresses = Addresses(base, caller.url_token)
-    return Visit(Call(own.library, caller.access, spell_request=addresses.request), addresses)
+    return Visit(Call(own.library, caller.access, spell_request=addresses.request, pages_url=base), addresses)
 
 
 def visit() -> Visit:

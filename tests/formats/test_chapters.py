@@ -73,7 +73,8 @@ def test_a_paragraph_used_as_a_label_stays_in_the_text(read):
 
 
 def test_useless_contents_give_way_to_headings_in_the_text(read):
-    body = "<p>第一回 渡口</p><p>第三回合，他输了。</p><p>且听下回分解。<br/>第二回 灯下</p><p>天亮了。</p><p>一○回 归舟</p><p>完。</p>"
+    body = "<p>第一回 渡口</p><p>第三回合，他输了。</p><p>且听下回分解。<br/>第二回 灯下</p>"
+    body += "<p>天亮了。</p><p>一○回 归舟</p><p>完。</p>"
     book = read(files_of({"a.xhtml": body}, [("渡口记", "a.xhtml")]))
     assert outline(book)[1:] == [
         ("第一回 渡口", ["第三回合，他输了。", "且听下回分解。"]),

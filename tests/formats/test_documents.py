@@ -41,7 +41,10 @@ ENGLISH = [
         ],
     ),
 ]
-MARKDOWN = "---\ntitle: Fevers\nauthor: [Ida, Ona]\n---\n# Doses\nGive it\nslowly.[^a]\n\n| Age | Dose |\n|-|-|\n| 1 | 5 ml |\n\n## Code\n```\n# no heading\n```\n[^a]: Always.\n"
+MARKDOWN = (
+    "---\ntitle: Fevers\nauthor: [Ida, Ona]\n---\n# Doses\nGive it\nslowly.[^a]\n\n"
+    "| Age | Dose |\n|-|-|\n| 1 | 5 ml |\n\n## Code\n```\n# no heading\n```\n[^a]: Always.\n"
+)
 HTML = (
     "<html lang=fr><title>Fevers</title><nav>Home</nav><h1>Doses</h1><p>Give it\nslowly.<h2>Code</h2><pre>a\n b</pre>"
 )
@@ -125,7 +128,8 @@ def test_html(read):
 
 
 def test_volumes_a_list_of_chapters_and_a_repeated_heading(read):
-    text = "渡口記\n作者：無名\n目錄\n第一章 夜渡\n第二章 舊燈\n第一卷 江上\n第一章 夜渡\n第一章 夜渡\n下雨了。\n第二章 舊燈\n天亮了。"
+    text = "渡口記\n作者：無名\n目錄\n第一章 夜渡\n第二章 舊燈\n第一卷 江上\n"
+    text += "第一章 夜渡\n第一章 夜渡\n下雨了。\n第二章 舊燈\n天亮了。"
     book = read(text, "a.txt")
     assert [(chapter.title, chapter.depth, len(chapter.paragraphs)) for chapter in book.chapters] == [
         ("卷首", 0, 5), ("第一卷 江上", 0, 0), ("第一章 夜渡", 1, 1), ("第二章 舊燈", 1, 1),
@@ -144,7 +148,9 @@ def test_bare_numbers_are_headings_and_a_numbered_list_is_not(read):
 
 
 def test_a_word_broken_at_a_line_end_is_mended_by_the_book_s_own_spelling(read):
-    text = "The ferryman said that the crossing was quite un-\nthinkable in such weather, and he went to his writing-\ndesk and he wrote it down in the book, as he always\ndid. Unthinkable."
+    text = "The ferryman said that the crossing was quite un-\nthinkable in such weather, "
+    text += "and he went to his writing-\n"
+    text += "desk and he wrote it down in the book, as he always\ndid. Unthinkable."
     assert (
         "unthinkable in such weather, and he went to his writing-desk and"
         in read(text, "a.txt").chapters[0].paragraphs[0]

@@ -102,7 +102,8 @@ def test_notes_outside_the_spine_are_kept(read):
 
 
 def test_translators_are_not_authors(read):
-    people = '<dc:creator id="t">Ona Vale</dc:creator><meta refines="#t" property="role">trl</meta><dc:creator>Ida</dc:creator>'
+    people = '<dc:creator id="t">Ona Vale</dc:creator><meta refines="#t" property="role">trl</meta>'
+    people += "<dc:creator>Ida</dc:creator>"
     assert read(story(metadata=people)).details.authors == ("Ida",)
 
 

@@ -92,7 +92,8 @@ def test_every_revision_can_be_read_and_a_deleted_note_restored(notes, api):
     ],
 )
 def test_an_edit_leaves_the_rest_as_typed(notes, newline, changes, old, new):
-    typed = "---\n# mine\nstatus:   hypothesis  # for now\ntags:\n    - a\n    - b\n# also mine\nid: '007'\n---\n## Clues\nIda\nsaw it.\n\n## End\nLater.\n"
+    typed = "---\n# mine\nstatus:   hypothesis  # for now\ntags:\n    - a\n    - b\n# also mine\nid: '007'\n---\n"
+    typed += "## Clues\nIda\nsaw it.\n\n## End\nLater.\n"
     notes.write("a.md", typed.replace("\n", newline))
     notes.edit("a.md", **changes)
     assert notes.text("a.md") == typed.replace(old, new).replace("\n", newline)

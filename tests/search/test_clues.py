@@ -91,7 +91,8 @@ def test_trace_gives_the_shape_and_whole_names(api):
         return "".join(chr(0x5000 + rng.randrange(1500)) for _ in range(rng.randint(60, 200))) + "。"
 
     def scene():
-        return f"{rng.choice(['只见', '', '那', '原来'])}欧阳听雪{rng.choice('道笑问走')}，周牧{rng.choice('到在去')}落霞渡{filler()}"
+        opening = rng.choice(["只见", "", "那", "原来"])
+        return f"{opening}欧阳听雪{rng.choice('道笑问走')}，周牧{rng.choice('到在去')}落霞渡{filler()}"
 
     chapters = [(f"第{n}章", [scene() if 20 <= n < 30 else filler() for _ in range(4)]) for n in range(1, 101)]
     shape = api.get(f"/api/books/{api.add(chapters, language='zh')}/trace", q="周牧")

@@ -38,8 +38,8 @@ def test_cleaning_drops_what_hides_a_word_and_keeps_what_spells_one():
 @pytest.mark.parametrize(
     ("numeral", "value"),
     [
-        ("一百二十", 120), ("一百二", 102), ("一百十", 110), ("一○○", 100), ("四四", 44), ("两千零三", 2003), ("廿一", 21),
-        ("１２", 12), ("XLIV", 44), ("Twenty-One", 21), ("third", 3), ("mild", None), ("", None),
+        ("一百二十", 120), ("一百二", 102), ("一百十", 110), ("一○○", 100), ("四四", 44), ("两千零三", 2003),
+        ("廿一", 21), ("１２", 12), ("XLIV", 44), ("Twenty-One", 21), ("third", 3), ("mild", None), ("", None),
     ],
 )  # fmt: skip
 def test_numerals(numeral, value):

@@ -1,0 +1,32 @@
+"""Each benchmark runs the installed command on a library of its own, and prints rows of a Markdown table."""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+
+from benchmarks.libraries import ten_novels, thousand_books
+from benchmarks.notes import many_notes
+from benchmarks.one_book import one_book
+from benchmarks.soak import soak
+from tests.support.processes import Product
+
+BENCHMARKS = {
+    "book": lambda product: one_book(product, options.book, options.plot),
+    "novels": ten_novels,
+    "thousand": thousand_books,
+    "notes": many_notes,
+    "soak": soak,
+}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(BENCHMARKS)}; default: book")
+parser.add_argument("--book", type=Path, help="for `book`: this one, instead of a generated novel")
+parser.add_argument("--plot", type=Path, help="for `book`: draw the search times into this SVG")
+options = parser.parse_args()
+for name in [name for name in os.environ if name.startswith("BOOKSAPI_") and name != "BOOKSAPI_POSTGRES_BIN"]:
+    del os.environ[name]
+for name in options.names or ["book"]:
+    print(f"\n| {name} | |\n|---|---|")
+    with tempfile.TemporaryDirectory() as scratch, Product(Path(scratch)) as product:
+        BENCHMARKS[name](product)

@@ -1,0 +1,68 @@
+"""Ten long novels, and a thousand ordinary books: how much a large library slows things."""
+
+import statistics
+from collections.abc import Callable
+from pathlib import Path
+
+from benchmarks import prose
+from benchmarks.measuring import queries, report, seconds, timed_import, worker_megabytes
+from tests.support.processes import Product
+
+
+def _grow(product: Product, count: int, write: Callable[[int, Path], prose.Chapters]) -> None:
+    folders = {name: product.scratch / name for name in ("first", "rest", "last")}
+    for folder in folders.values():
+        folder.mkdir()
+    chapters = write(0, folders["first"])
+    for number in range(1, count):
+        write(number, folders["last" if number == count - 1 else "rest"])
+    asked = queries(chapters, 460, seed=2)
+
+    def one_book(own: list[str]) -> float:
+        return statistics.median([seconds(product.search, "book-0", q) for q in own][30:])
+
+    product.serve()
+    first, _ = timed_import(product, folders["first"])
+    alone = one_book(asked[:230])
+    rest, peak = timed_import(product, folders["rest"])
+    last, _ = timed_import(product, folders["last"])
+    books = product.every("books", "/api/books", limit=10_000)
+    report("the library", f"{len(books):,} books, {sum(book['chars'] for book in books):,} characters")
+    report("import of all but two; peak memory of a process", f"{rest:.0f} s; {peak:.0f} MB")
+    report("the last import against the first", f"{last:.1f} s against {first:.1f} s: {last / first:.2f}×")
+    report("a search in one book, against that book alone", f"{one_book(asked[230:]) / alone:.2f}×")
+    totals = {q: product.search("book-0", q, limit=1)["total"] for q in asked if " " not in q}
+    ranked = sorted(totals, key=totals.get)
+    for what, terms in [("rare", ranked[:9]), ("common", ranked[-9:])]:
+        times = [seconds(product.get, "/api/search", q=q) for q in terms]
+        report(
+            f"a {what} term across the library: median; slowest of 9",
+            f"{statistics.median(times):.2f} s; {max(times):.2f} s",
+        )
+    for book in books[:10] * 2:
+        product.search(book["id"], ranked[-1])
+    report("a worker's peak memory", f"{worker_megabytes(product):.0f} MB")
+
+
+def ten_novels(product: Product) -> None:
+    chinese = prose.Language(chinese=True)
+
+    def write(number: int, folder: Path) -> prose.Chapters:
+        chapters = chinese.book(number, 10_000_000, 1296)
+        prose.write_epub(folder / f"{number}.epub", f"Book {number}", "zh", chapters)
+        return chapters
+
+    _grow(product, 10, write)
+
+
+def thousand_books(product: Product) -> None:
+    """Half Chinese, of 100,000 characters; half in a spaced script, of 300,000."""
+    languages = [("zh", prose.Language(chinese=True), 100_000), ("en", prose.Language(chinese=False), 300_000)]
+
+    def write(number: int, folder: Path) -> prose.Chapters:
+        tag, language, chars = languages[number % 2 if number < 999 else 0]
+        chapters = language.book(number, chars, 20)
+        prose.write_epub(folder / f"{number}.epub", f"Book {number}", tag, chapters)
+        return chapters
+
+    _grow(product, 1000, write)

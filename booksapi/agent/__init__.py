@@ -1,0 +1,1 @@
+"""An agent of our own, on any OpenAI-compatible endpoint. It is the optional extra `agent`."""

@@ -1,0 +1,1 @@
+"""The MCP door: one server, for stdio and for HTTP."""

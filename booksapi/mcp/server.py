@@ -1,0 +1,105 @@
+"""The operations as MCP tools, and the prompts."""
+
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+import anyio
+from mcp import MCPError, types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from booksapi.errors import BooksApiError, NotFound, shown
+from booksapi.model import Access
+from booksapi.operations.prompts import INSTRUCTIONS, PROMPTS
+from booksapi.operations.registry import Call, Operation, operations
+from booksapi.operations.tools import input_schemas, run_tool
+
+_VERSION = version("booksapi")
+
+
+def _offered(access: Access) -> dict[str, Operation]:
+    return {name: each for name, each in operations().items() if each.is_tool and each.needs <= access}
+
+
+@cache
+def _tools(access: Access) -> list[types.Tool]:
+    schemas = input_schemas(list(_offered(access).values()))
+    return [
+        types.Tool(
+            name=name,
+            description=each.summary,
+            input_schema=schemas[name],
+            annotations=types.ToolAnnotations(
+                read_only_hint=not each.writes, destructive_hint=each.is_destructive if each.writes else None
+            ),
+        )
+        for name, each in _offered(access).items()
+    ]
+
+
+def _result(call: Call, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+    try:
+        if not (tool := _offered(call.access).get(name)):
+            raise NotFound(
+                "unknown_operation",
+                f"There is no tool {shown(name)}.",
+                f"The tools are {', '.join(_offered(call.access))}.",
+            )
+        return types.CallToolResult(content=[types.TextContent(text=run_tool(call, tool, arguments))])
+    except BooksApiError as error:
+        return types.CallToolResult(content=[types.TextContent(text=f"{error.code}: {error}")], is_error=True)
+
+
+async def _list_prompts(*_: object) -> types.ListPromptsResult:
+    return types.ListPromptsResult(
+        prompts=[
+            types.Prompt(
+                name=name,
+                description=prompt.description,
+                arguments=[
+                    types.PromptArgument(name=key, description=text, required=True)
+                    for key, text in prompt.arguments.items()
+                ],
+            )
+            for name, prompt in PROMPTS.items()
+        ]
+    )
+
+
+async def _get_prompt(_: object, asked: types.GetPromptRequestParams) -> types.GetPromptResult:
+    prompt, arguments = PROMPTS.get(asked.name), asked.arguments or {}
+    if not prompt or not prompt.arguments.keys() <= arguments.keys():
+        known = "; ".join(f"{name} ({', '.join(each.arguments)})" for name, each in PROMPTS.items())
+        raise MCPError(types.INVALID_PARAMS, f"The prompts and their arguments are: {known}.")
+    text = types.TextContent(text=prompt.template.format_map(arguments))
+    return types.GetPromptResult(
+        description=prompt.description, messages=[types.PromptMessage(role="user", content=text)]
+    )
+
+
+def server_for(call: Call) -> Server[Any]:
+    async def list_tools(*_: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=_tools(call.access))
+
+    async def call_tool(_: object, asked: types.CallToolRequestParams) -> types.CallToolResult:
+        return await anyio.to_thread.run_sync(_result, call, asked.name, asked.arguments or {})
+
+    return Server(
+        "booksapi",
+        version=_VERSION,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_list_prompts=_list_prompts,
+        on_get_prompt=_get_prompt,
+    )
+
+
+def serve_stdio(call: Call) -> None:
+    async def serve() -> None:
+        server = server_for(call)
+        async with stdio_server() as (reader, writer):
+            await server.run(reader, writer, server.create_initialization_options())
+
+    anyio.run(serve)
