@@ -32,7 +32,7 @@ class Language:
         self._odds = _zipf(len(self.words), 1.1, 6)
 
     def chapter(self, rng: np.random.Generator, chars: int, cast: np.ndarray) -> list[str]:
-        count = int(chars / (1.45 if self.chinese else 4.6))
+        count = int(chars / (1.785 if self.chinese else 4.6))
         picks = self._odds.searchsorted(rng.random(count))
         named = rng.random(count) < 0.03
         picks[named] = rng.choice(cast, named.sum())

@@ -35,7 +35,7 @@ def soak(product: Product) -> None:
                 f"/api/recall?{q}",
                 "/api/books/book",
                 "/api",
-                f"/books/book/chapters/{n}",
+                f"/book/book/{n}",
             ]
             write = ("PUT", f"/api/books/book/memory/{n}.md", {"content": f"{q} [@{n}:1]", "mode": "replace"})
             upload = ("POST", "/api/books?filename=short.txt", b"A short book.")

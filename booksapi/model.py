@@ -1,11 +1,12 @@
 """The frozen values that cross the layers."""
 
+import hashlib
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
 PERSONAL = "_personal"  # stands for a book in the memory operations
-MAX_FILE_BYTES = 1_000_000_000
+MAX_FILE_BYTES = 2**30
 MAX_BOOK_CHARS = 100_000_000
 MAX_PARAGRAPH_CHARS = 5_000
 
@@ -42,11 +43,32 @@ class Details:
         )
 
 
+class Message(NamedTuple):
+    id: str
+    speaker: str
+    time: str  # ISO 8601 in UTC; empty where unknown
+    paragraphs: int  # how many of the chapter's are its own
+
+
+class Conversation(NamedTuple):
+    id: str
+    messages: tuple[Message, ...]
+
+
 @dataclass(frozen=True)
 class Chapter:
     title: str
     depth: int
     paragraphs: tuple[str, ...]
+    conversation: Conversation | None = None  # in a chat archive
+
+    @property
+    def messages(self) -> tuple[Message, ...]:
+        return self.conversation.messages if self.conversation else ()
+
+    @property
+    def hash(self) -> str:
+        return hashlib.sha256("\0".join([self.title, *self.paragraphs]).encode()).hexdigest()[:16]
 
     @property
     def chars(self) -> int:
@@ -84,11 +106,16 @@ class ChapterInfo(NamedTuple):
     depth: int
     paragraphs: int
     chars: int
+    hash: str
+    started: str | None  # of a conversation
+    updated: str | None
 
 
 class Paragraph(NamedTuple):
     ref: Ref
     text: str
+    speaker: str | None = None
+    time: str | None = None
 
 
 class Access(IntEnum):

@@ -31,7 +31,7 @@ def _loosely(name: str) -> str:
     return unicodedata.normalize("NFC", unquote(name)).replace("\\", "/").strip().lstrip("/").casefold()
 
 
-def _open(file: BinaryIO) -> zipfile.ZipFile:
+def open_zip(file: BinaryIO) -> zipfile.ZipFile:
     try:
         # Asked first, since opening the zip lists every entry in memory.
         end = zipfile._EndRecData(file)  # type: ignore[attr-defined]
@@ -52,7 +52,7 @@ def _open(file: BinaryIO) -> zipfile.ZipFile:
 
 class Archive:
     def __init__(self, file: BinaryIO, repairs: Repairs) -> None:
-        self._zip, self._repairs = _open(file), repairs
+        self._zip, self._repairs = open_zip(file), repairs
         self._unpacked = self._packed = 0
         members = [member for member in self._zip.infolist() if member.filename and not member.is_dir()]
         self._members = {

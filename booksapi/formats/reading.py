@@ -1,5 +1,6 @@
 """Any file read into a book, or refused with the reason."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -86,13 +87,13 @@ def _read(path: Path, name: str, decoder: Decoder, repairs: Repairs) -> Book:
         if suffix not in DOCUMENT_SUFFIXES:
             raise Refused(
                 "not_a_book",
-                "This is not a book in a format that is read: EPUB, TXT, Markdown or HTML.",
+                "This is not a book in a format that is read: EPUB, TXT, Markdown, HTML or a chat export.",
                 "If it is plain text, give it a name that ends in .txt.",
             )
         return read_document(head + file.read(), name, decoder, repairs)
 
 
-def _language(declared: str, chapters: tuple[Chapter, ...], repairs: Repairs) -> str:
+def language_of(declared: str, chapters: Sequence[Chapter], repairs: Repairs) -> str:
     paragraphs = [paragraph for chapter in chapters for paragraph in chapter.paragraphs]
     by_script = language_by_script("".join(paragraph[:500] for paragraph in paragraphs[:: 1 + len(paragraphs) // 2000]))
     tag = language_tag(declared)
@@ -132,7 +133,7 @@ def read_book(path: Path, name: str, encoding: str | None = None, sidecar: Detai
         details,
         title=one_line(details.title)[:_LONGEST_DETAIL] or "Untitled",
         authors=tuple(one_line(author)[:_LONGEST_DETAIL] for author in details.authors[:_MOST_AUTHORS]),
-        language=_language(details.language, book.chapters, repairs),
+        language=language_of(details.language, book.chapters, repairs),
         description=details.description[:_LONGEST_DESCRIPTION],
         identifier=details.identifier[:_LONGEST_DETAIL],
     )

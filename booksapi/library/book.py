@@ -14,6 +14,7 @@ from booksapi.search.deadline import Deadline
 from booksapi.search.lexemes import tsquery
 from booksapi.search.occurrences import Scope
 from booksapi.search.query import Query
+from booksapi.search.voices import VoiceFilter, Voices
 from booksapi.store import reading
 from booksapi.text.characters import PARAGRAPH_BREAK
 from booksapi.text.languages import is_cjk
@@ -66,7 +67,10 @@ class OpenBook:
         return reading.paragraphs_before(self._connection, self.key, ref, count)
 
     def _read_block(self, numbers: Collection[int], to_keep: bool) -> Block:
-        block = Block(reading.chapter_texts(self._connection, self.key, list(numbers), PARAGRAPH_BREAK), self.language)
+        texts = reading.chapter_texts(self._connection, self.key, list(numbers), PARAGRAPH_BREAK)
+        is_chats = self.info.kind == "chats"
+        voices = Voices(*reading.speakers_and_times(self._connection, self.key, list(numbers))) if is_chats else None
+        block = Block(texts, self.language, voices)
         if to_keep:
             block.index_characters()
         return block
@@ -79,13 +83,18 @@ class OpenBook:
         return reading.candidates(self._connection, "|".join(filter(None, asked)), self.key).get(self.key, set())
 
     def scope(
-        self, span: range, deadline: Deadline, query: Query | None = None, among: Collection[int] | None = None
+        self,
+        span: range,
+        deadline: Deadline,
+        query: Query | None = None,
+        among: Collection[int] | None = None,
+        said: VoiceFilter | None = None,
     ) -> Scope:
         """The text of these chapters; with a query, less what the index rules out.
 
         A search of the whole library gives the chapters to look `among`, and passes without filling the cache.
         """
-        return Scope(self._stretches(span, deadline, query, among), deadline)
+        return Scope(self._stretches(span, deadline, query, among), deadline, said)
 
     def _stretches(
         self, span: range, deadline: Deadline, query: Query | None, among: Collection[int] | None

@@ -12,20 +12,23 @@ from typing import Literal, NamedTuple
 
 from booksapi.errors import BadRequest, BooksApiError, NotFound, Refused, Unavailable, listed, shown
 from booksapi.files import file_errors
+from booksapi.formats.chats.export import is_export
 from booksapi.formats.decoding import check_encoding
 from booksapi.formats.reading import BOOK_SUFFIXES, NO_TITLE, read_book, read_sidecar
-from booksapi.library import updates
+from booksapi.library import archives, updates
 from booksapi.library.indexing import Indexer
 from booksapi.library.sources import Source, check_source, copy_source, file_hash
 from booksapi.library.workers import Submit, workers
 from booksapi.memory.vault import Vault
 from booksapi.model import BookInfo, Details
 from booksapi.shelf.ids import new_id
-from booksapi.shelf.records import Record, read_text, write_text
+from booksapi.shelf.records import Record, read_text, text_fields
 from booksapi.text.cleaning import one_line
 from booksapi.text.languages import language_tag
 
 _log = logging.getLogger("booksapi")
+
+Status = Literal["imported", "updated", "unchanged", "refused"]
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Options:
 @dataclass(frozen=True)
 class Outcome:
     source: str
-    status: Literal["imported", "updated", "unchanged", "refused"]
+    status: Status
     book: BookInfo | None = None
     warnings: tuple[str, ...] = ()
     error: BooksApiError | None = None
@@ -66,21 +69,10 @@ def _split(source: Source, options: Options, folder: Path) -> Record:
     name = f"source-{source_hash[:16]}{suffix if suffix in BOOK_SUFFIXES else '.zip'}"
     copy = (folder / "source").rename(folder / name)
     book = read_book(copy, source.file_name, options.encoding, read_sidecar(source.sidecar) if source.sidecar else None)
-    text_file, text_hash = write_text(folder, book.chapters)
-    return Record(
-        own=book.details,
-        chosen=options.chosen,
-        source_name=one_line(source.file_name),
-        source_file=name,
-        source_hash=source_hash,
-        text_file=text_file,
-        text_hash=text_hash,
-        chapters=len(book.chapters),
-        paragraphs=sum(len(chapter.paragraphs) for chapter in book.chapters),
-        chars=book.chars,
-        cover=book.cover,
-        warnings=tuple(text for text in book.warnings if not (options.chosen.title and text.startswith(NO_TITLE))),
-    )
+    warnings = [text for text in book.warnings if not (options.chosen.title and text.startswith(NO_TITLE))]
+    about = {"own": book.details, "chosen": options.chosen, "warnings": warnings, "cover": book.cover}
+    origin = {"source_name": one_line(source.file_name), "source_file": name, "source_hash": source_hash}
+    return Record.model_validate(text_fields(folder, book.chapters) | about | origin)
 
 
 def _stage(indexer: Indexer, source: Source, options: Options, staging: Path, max_bytes: int) -> _Staged | Outcome:
@@ -88,9 +80,13 @@ def _stage(indexer: Indexer, source: Source, options: Options, staging: Path, ma
     try:
         with file_errors():
             check_source(source, max_bytes)
-            if source.path.is_file() and (known := _unchanged(indexer, source, options, file_hash(source.path))):
+            source_hash = file_hash(source.path) if source.path.is_file() else ""
+            if known := _unchanged(indexer, source, options, source_hash):
                 return known
             folder = Path(tempfile.mkdtemp(dir=staging))
+            if source_hash and is_export(source.path):
+                name = one_line(source.file_name)
+                return _Staged(archives.split_export(source.path, name, source_hash, options.chosen, folder), folder)
             return _Staged(_split(source, options, folder), folder)
     except BooksApiError as error:
         return Outcome(source.name, "refused", error=error)
@@ -106,7 +102,7 @@ def _unchanged(indexer: Indexer, source: Source, options: Options, source_hash: 
     if options.new or options.replace:
         return None
     for book_id, record in indexer.shelf.records().items():
-        if record.source_hash == source_hash:
+        if source_hash == record.source_hash or source_hash in record.earlier_hashes:
             ignored = options.encoding or options.chosen.over(record.details) != record.details
             advice = f"The same file is already here, so the options were not applied; add --replace {book_id}."
             return Outcome(source.name, "unchanged", record.info(book_id), (advice,) if ignored else ())
@@ -139,6 +135,9 @@ class Importer:
         record = staged.record
         if options.replace:
             return options.replace
+        if record.kind == "chats":
+            wanted = record.own.identifier
+            return new_id(wanted, set(self._shelf.ids())) if options.new else archives.archive_id(self._shelf, record)
         if not options.new:
             if namesakes := updates.namesakes(self._shelf.records(), record):
                 chapters = read_text(staged.folder, record)
@@ -171,13 +170,18 @@ class Importer:
                 return known
             book_id, record = self._id_for(staged, options), staged.record
             is_update, warnings = self._shelf.holds(book_id), record.warnings
-            with suppress(Unavailable):  # replacing a damaged book is how it is mended
-                if old := self._shelf.record(book_id):
-                    record = record.model_copy(update={"chosen": record.chosen.over(old.chosen)})
-                    warnings += self._moved_text_warnings(book_id, old, staged)
+            status: Status = "updated" if is_update else "imported"
+            if record.kind == "chats" and not options.replace and (old := self._shelf.record(book_id)):
+                record = archives.merged_record(self._shelf, book_id, old, record, staged.folder)
+                status = "unchanged" if record.text_hash == old.text_hash else status
+            else:
+                with suppress(Unavailable):  # replacing a damaged book is how it is mended
+                    if old := self._shelf.record(book_id):
+                        record = record.model_copy(update={"chosen": record.chosen.over(old.chosen)})
+                        warnings += self._moved_text_warnings(book_id, old, staged)
             if not options.dry_run:
                 self._shelf.commit(book_id, record, staged.folder)
-        return Outcome(source.name, "updated" if is_update else "imported", record.info(book_id), warnings)
+        return Outcome(source.name, status, record.info(book_id), warnings)
 
     def _commit_and_index(
         self, source: Source, staged: _Staged | Outcome, options: Options, submit: Submit

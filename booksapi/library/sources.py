@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import zipfile
 from collections.abc import Iterator
@@ -11,10 +12,12 @@ from pathlib import Path
 from booksapi.errors import Refused
 from booksapi.files import replacing
 from booksapi.formats.archive import natural_order
+from booksapi.formats.chats.export import EXPORT_NAME, is_export
 from booksapi.formats.documents import DOCUMENT_SUFFIXES
 from booksapi.formats.reading import BOOK_SUFFIXES, CONVERTIBLE_SUFFIXES
 
 SIDECAR = "metadata.opf"
+_ACCOUNT_FILE = re.compile("auth|billing|account", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -78,14 +81,30 @@ def _sidecar_of(path: Path) -> Path | None:
 
 
 def books_in(folder: Path) -> list[Source]:
+    paths = list(_walk(folder, whole=True))
+    exports = [path for path in paths if EXPORT_NAME.fullmatch(path.name)]
+    # What lies beside an unpacked export is its attachments and account files, which are not to be read.
+    unpacked = {
+        path.parent
+        for path in exports
+        if path.parent != folder or (folder / "chat.html").exists() or any(folder.glob("user*.json"))
+    }
     suffixes = BOOK_SUFFIXES + CONVERTIBLE_SUFFIXES
-    paths = [path for path in _walk(folder, whole=True) if path.is_dir() or path.suffix.lower() in suffixes]
     best: dict[Path, Source] = {}
     for path in paths:
-        source = Source.at(path, _sidecar_of(path))
-        rival = best.get(source.sidecar or path)
-        if not rival or suffixes.index(path.suffix.lower()) < suffixes.index(rival.path.suffix.lower()):
-            best[source.sidecar or path] = source
+        suffix = path.suffix.lower()
+        if path in exports or (
+            suffix in (".zip", ".json")
+            and unpacked.isdisjoint(path.parents)
+            and not _ACCOUNT_FILE.search(path.name)
+            and is_export(path)
+        ):
+            best[path] = Source.at(path)
+        elif (path.is_dir() or suffix in suffixes) and unpacked.isdisjoint(path.parents):
+            source = Source.at(path, _sidecar_of(path))
+            rival = best.get(source.sidecar or path)
+            if not rival or suffixes.index(suffix) < suffixes.index(rival.path.suffix.lower()):
+                best[source.sidecar or path] = source
     return list(best.values())
 
 

@@ -13,6 +13,7 @@ from booksapi.search.lexemes import TITLE_LEXEME, clues, tsquery
 from booksapi.search.matcher import Findings
 from booksapi.search.occurrences import Scope
 from booksapi.search.query import Query, Term, Within
+from booksapi.search.voices import VoiceFilter
 from booksapi.text.languages import is_cjk
 from booksapi.text.words import stemming_language
 
@@ -41,7 +42,14 @@ def _candidates(snapshot: Snapshot, term: Term) -> dict[int, set[int]]:
     return {book.key: set(range(1, book.info.chapters + 1)) for book in snapshot.books}
 
 
-def sweep(snapshot: Snapshot, query: Query, within: Within | None, skip_books: int, deadline: Deadline) -> Round:
+def sweep(
+    snapshot: Snapshot,
+    query: Query,
+    within: Within | None,
+    skip_books: int,
+    deadline: Deadline,
+    said: VoiceFilter | None = None,
+) -> Round:
     by_term = []
     for term in query.terms:
         deadline.check()
@@ -50,7 +58,7 @@ def sweep(snapshot: Snapshot, query: Query, within: Within | None, skip_books: i
     def proposed(terms: list[dict[int, set[int]]], every: bool) -> list[tuple[OpenBook, set[int]]]:
         combine = set.intersection if every else set.union
         found = ((book, combine(*(term.get(book.key, set()) for term in terms))) for book in snapshot.books)
-        return [(book, chapters) for book, chapters in found if chapters]
+        return [(book, chapters) for book, chapters in found if chapters and (not said or book.info.kind == "chats")]
 
     # Counting each term needs the chapters that have any of them; the hits need only those that have all.
     books = proposed(by_term, every=False)
@@ -64,7 +72,7 @@ def sweep(snapshot: Snapshot, query: Query, within: Within | None, skip_books: i
         spent += _cost(book, chapters)
         if spent > _ROUND_CHARS and any(found.total for _, found in findings):
             return Round(findings, skip_books + len(findings), counts_every_term=False)
-        scope = book.scope(book.outline.everything, deadline, among=chapters)
+        scope = book.scope(book.outline.everything, deadline, among=chapters, said=said)
         findings.append((book, Findings(scope, query, book.usual_reach if within is None else within)))
     return Round(findings, None, counts_every_term and not skip_books)
 
@@ -101,7 +109,7 @@ def _likeliest_chapters(snapshot: Snapshot, query: Query) -> dict[OpenBook, set[
 
 
 def library_suggestions(
-    snapshot: Snapshot, query: Query, within: Within | None, deadline: Deadline
+    snapshot: Snapshot, query: Query, within: Within | None, deadline: Deadline, said: VoiceFilter | None
 ) -> list[Suggestion]:
     """What the likeliest chapters suggest, counted again across the library."""
     chosen = _likeliest_chapters(snapshot, query)
@@ -116,6 +124,8 @@ def library_suggestions(
     suggestions = []
     for found in Adviser(text, titles, reach).suggestions(query, reach if within is None else within)[:3]:
         own = None if found.within == reach else found.within
-        if total := sum(findings.total for _, findings in sweep(snapshot, found.query, own, 0, deadline).findings):
+        if total := sum(
+            findings.total for _, findings in sweep(snapshot, found.query, own, 0, deadline, said).findings
+        ):
             suggestions.append(found._replace(total=total, within=own))
     return suggestions

@@ -41,7 +41,8 @@ def namesakes(records: dict[str, Record], new: Record) -> dict[str, Record]:
     return {
         book_id: old
         for book_id, old in records.items()
-        if _same_name(old.details, new.details) or (_same_name(old.own, new.own) and not new.chosen.title)
+        if old.kind == new.kind
+        and (_same_name(old.details, new.details) or (_same_name(old.own, new.own) and not new.chosen.title))
     }
 
 

@@ -6,15 +6,11 @@ from pydantic import Field
 
 from booksapi.model import PERSONAL, Access, BookInfo, Kind
 from booksapi.operations.fields import (
-    BookName,
-    FromChapter,
     Limit,
     NotesBook,
     Offset,
     Reader,
-    ToChapter,
     paged,
-    span_of,
 )
 from booksapi.operations.notes import NoteEntry, note_entry, notes_book
 from booksapi.operations.registry import Call, Link, Parameters, Reply, link, operation
@@ -120,42 +116,3 @@ def get_book(call: Call, asked: GetBook) -> BookReply:
         rules=rules if rules is None or len(rules) <= _RULES_CHARS else f"{rules[:_RULES_CHARS]}… (cut here)",
         todos=None if info else open_todos(call)[:_MOST_TODOS],
     )
-
-
-class GetToc(Parameters):
-    book: BookName
-    q: Annotated[str | None, Field(max_length=2000, description="Only chapters whose titles fit this.")] = None
-    from_chapter: FromChapter = None
-    to_chapter: ToChapter = None
-    limit: Limit = 200
-    offset: Offset = 0
-
-
-class TocEntry(Reply):
-    chapter: int
-    title: str
-    depth: int = Field(description="0 at the top, and one more inside each volume or part.")
-    paragraphs: int
-    chars: int
-
-
-class Toc(Reply):
-    book: str
-    total: int
-    chapters: list[TocEntry]
-    next: Link | None
-
-
-@operation("GET /api/books/{book}/toc", needs=Access.PUBLIC, example=lambda sample: {"book": sample.book})
-def get_toc(call: Call, asked: GetToc) -> Toc:
-    """The chapters, with their numbers and sizes. q searches their titles."""
-    with call.snapshot() as snapshot:
-        book = snapshot.book(asked.book)
-        span = span_of(book, asked.from_chapter, asked.to_chapter)
-    numbers = book.outline.fitting(asked.q, span) if asked.q else span
-    page, rest = paged("get_toc", asked, numbers, lambda number: len(book.outline[number].title))
-    entries = [
-        TocEntry(chapter=n, title=title, depth=depth, paragraphs=count, chars=chars)
-        for n, title, depth, count, chars in map(book.outline.__getitem__, page)
-    ]
-    return Toc(book=book.id, total=len(numbers), chapters=entries, next=rest)

@@ -15,9 +15,13 @@ from booksapi.operations.fields import (
     FromChapter,
     MaxChars,
     QueryText,
+    Since,
+    Speaker,
     ToChapter,
+    Until,
     WithinReach,
     span_of,
+    voice_filter,
 )
 from booksapi.operations.hits import Advice, NotePointer, Steering, TermCount, advice_for, term_counts
 from booksapi.operations.registry import Call, Parameters, Reply, operation
@@ -38,6 +42,9 @@ class Trace(Parameters):
     exact: Exact = False
     from_chapter: FromChapter = None
     to_chapter: ToChapter = None
+    speaker: Speaker = None
+    since: Since = None
+    until: Until = None
 
 
 class ShortHit(Reply):
@@ -107,7 +114,8 @@ def trace(call: Call, asked: Trace) -> Shape:
         span = span_of(book, asked.from_chapter, asked.to_chapter)
         steering = Steering(call, [book.id], guarded=asked.to_chapter is not None)
         query = steering.parse(asked.q, asked.exact)
-        scope = book.scope(span, Deadline(call.library.settings.search_seconds))
+        said = voice_filter(book, asked.since, asked.until, asked.speaker)
+        scope = book.scope(span, Deadline(call.library.settings.search_seconds), said=said)
     within = book.usual_reach if asked.within is None else asked.within
     findings = Findings(scope, query, within)
     by_chapter = findings.hits_by_chapter()

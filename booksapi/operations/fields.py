@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field
 from booksapi.errors import BadRequest, shown
 from booksapi.library.book import OpenBook
 from booksapi.operations.registry import Link, Parameters, again
+from booksapi.search.voices import VoiceFilter
 
 Item = TypeVar("Item")
 
@@ -58,6 +59,13 @@ IfRevision = Annotated[
 ]
 DryRun = Annotated[bool, Field(description="Say what would happen, and change nothing.")]
 Reader = Annotated[str | None, Field(description="The page where a person can read a ref: link your citations to it.")]
+Speaker = Annotated[
+    Literal["user", "assistant", "tool"] | None,
+    BeforeValidator(
+        lambda name: {"human": "user", "me": "user"}.get(name.lower(), name.lower()) if isinstance(name, str) else name
+    ),
+    Field(description="In a chat archive: only what this speaker said."),
+]
 Tags = Annotated[list[str], BeforeValidator(_split_list)]
 
 DEFAULT_MAX_CHARS = 10_000
@@ -98,6 +106,21 @@ class Period(NamedTuple):
 
     def holds(self, moment: datetime) -> bool:
         return self.start <= moment <= self.end
+
+
+def voice_filter(
+    book: OpenBook | None, since: str | None, until: str | None, speaker: str | None = None
+) -> VoiceFilter | None:
+    if not (since or until or speaker):
+        return None
+    if book and book.info.kind != "chats":
+        raise BadRequest(
+            "not_a_chat_archive",
+            f"{book.id} is a book, which has no dates or speakers.",
+            "Leave out since, until and speaker.",
+        )
+    start, end = (f"{moment.isoformat(timespec='seconds')[:19]}Z" for moment in Period.of(since, until))
+    return VoiceFilter(speaker, start if since or until else "", end)
 
 
 def paged(

@@ -25,6 +25,8 @@ class Hit(Reply):
     chapter: int
     chapter_title: str
     part: str | None = Field(None, description="What the chapter is part of, where its title is a mere number.")
+    speaker: str | None = None
+    time: str | None = None
     text: str = Field(description="Verbatim, with a newline between paragraphs.")
     lines: list[str] | None = Field(None, description="The ref of each line of text, where it spans paragraphs.")
     unshown: int = Field(0, description="Further matches in the last of these paragraphs, beyond the text.")
@@ -32,6 +34,7 @@ class Hit(Reply):
 
 def hit_of(book: OpenBook, window: Window, name_book: bool = False) -> Hit:
     chapter = window.refs[0].chapter
+    speaker, time = window.voice or (None, None)
     return Hit(
         book=book.id if name_book else None,
         ref=str(window.refs[0]),
@@ -39,6 +42,8 @@ def hit_of(book: OpenBook, window: Window, name_book: bool = False) -> Hit:
         chapter=chapter,
         chapter_title=book.outline[chapter].title,
         part=book.outline.part_of(chapter),
+        speaker=speaker,
+        time=time or None,
         text=window.text,
         lines=list(map(str, window.lines)) if window.lines[0] != window.lines[-1] else None,
         unshown=window.unshown,
@@ -67,7 +72,11 @@ def term_counts(query: Query, books: Sequence[Findings], with_forms: bool, at_le
 def patterns_of(terms: Sequence[str], exact: bool) -> list[Pattern]:
     """What to highlight, from the terms as a reply gives them: with any note's aliases filled in."""
     return [
-        pattern for term in terms if not term.startswith("-") for pattern in parse_query(term, exact).terms[0].patterns
+        pattern
+        for term in terms
+        if not term.startswith("-")
+        for own in parse_query(term, exact).wanted
+        for pattern in own.patterns
     ]
 
 

@@ -124,6 +124,7 @@ class ReadMemory(Parameters):
 
 class Wikilink(Reply):
     target: str
+    book: str | None = Field(None, description="Where it leads to another book's note.")
     path: str | None = Field(description="The note that it leads to, if any does.")
 
 
@@ -159,7 +160,10 @@ def read_memory(call: Call, asked: ReadMemory) -> NoteText:
         path=note.path,
         content=note.content[asked.offset : beyond],
         revision=note.revision,
-        wikilinks=[Wikilink(target=target, path=path_from(book, to) if to else None) for target, to in targets.items()],
+        wikilinks=[
+            Wikilink(target=target, book=to.book if to and to.book != book else None, path=to.path if to else None)
+            for target, to in targets.items()
+        ],
         backlinks=sorted(path_from(book, source) for source, _ in graph.links_to(note))[:_MOST_LINKS],
         next=again("read_memory", asked, offset=beyond, revision=note.revision) if beyond < len(note.content) else None,
     )

@@ -18,6 +18,8 @@ _MOST_PARAGRAPHS = 1000
 
 class ParagraphEntry(Reply):
     ref: str
+    speaker: str | None = None
+    time: str | None = None
     text: str
 
 
@@ -37,7 +39,9 @@ def _fitting(paragraphs: Iterable[Paragraph], max_chars: int) -> list[Paragraph]
 
 
 def _entries(paragraphs: Iterable[Paragraph]) -> list[ParagraphEntry]:
-    return [ParagraphEntry(ref=str(paragraph.ref), text=paragraph.text) for paragraph in paragraphs]
+    return [
+        ParagraphEntry(ref=str(ref), text=text, speaker=speaker, time=time) for ref, text, speaker, time in paragraphs
+    ]
 
 
 def _last_chapter(book: OpenBook, wanted: int, to_chapter: int | str | None) -> int:

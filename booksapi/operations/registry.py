@@ -79,7 +79,7 @@ class Call:
     pages_url: str | None = None  # where the pages for people are, if they are being served
 
     def reader(self, book: str) -> str | None:
-        return self.pages_url and f"{self.pages_url}/books/{book}/at/{{ref}}"
+        return self.pages_url and f"{self.pages_url}/book/{book}/at/{{ref}}"
 
     @contextmanager
     def snapshot(self) -> Iterator[Snapshot]:
@@ -165,7 +165,18 @@ def operation(
 
 
 # The order in which an agent comes to need them. Any other module follows these.
-_MODULE_ORDER = ["describe", "books", "searching", "clues", "reading", "notes", "note_changes", "recalling", "todos"]
+_MODULE_ORDER = [
+    "describe",
+    "books",
+    "contents",
+    "searching",
+    "clues",
+    "reading",
+    "notes",
+    "note_changes",
+    "recalling",
+    "todos",
+]
 
 
 @cache

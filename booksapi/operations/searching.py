@@ -18,9 +18,13 @@ from booksapi.operations.fields import (
     Offset,
     QueryText,
     Reader,
+    Since,
+    Speaker,
     ToChapter,
+    Until,
     WithinReach,
     span_of,
+    voice_filter,
 )
 from booksapi.operations.hits import Advice, Hit, NotePointer, Steering, TermCount, advice_for, hit_of, term_counts
 from booksapi.operations.reading import ChapterTitle
@@ -51,6 +55,9 @@ class Search(Parameters):
     to_chapter: ToChapter = None
     chapter: Annotated[int | str | None, Field(description="Only this chapter.")] = None
     exact: Exact = False
+    speaker: Speaker = None
+    since: Since = None
+    until: Until = None
     limit: Annotated[int, Field(ge=1, le=100, description="The most entries in one reply.")] = 10
     max_chars: MaxChars = DEFAULT_MAX_CHARS
     offset: Offset = 0
@@ -105,13 +112,14 @@ def _in_book(call: Call, book: OpenBook, asked: Search) -> Results:
     steering = Steering(call, [book.id], guarded=asked.to_chapter is not None)
     query = steering.parse(asked.q, asked.exact)
     within = book.usual_reach if asked.within is None else asked.within
-    findings = Findings(book.scope(span, deadline, query), query, within)
+    said = voice_filter(book, asked.since, asked.until, asked.speaker)
+    findings = Findings(book.scope(span, deadline, query, said=said), query, within)
     page = page_of(
         [_searched(book, findings, span, asked)], asked.order or "book", asked.offset, asked.limit, asked.max_chars
     )
-    titled, advice = [] if asked.offset else book.outline.titled(query, span), None
+    titled, advice = [] if asked.offset or said else book.outline.titled(query, span), None
     if not findings.total:
-        adviser = Adviser(book.scope(span, deadline), book.outline.titles(span), book.usual_reach)
+        adviser = Adviser(book.scope(span, deadline, said=said), book.outline.titles(span), book.usual_reach)
         advice = advice_for(adviser.suggestions(query, within), book.usual_reach, asked, book.id)
         titled = titled or adviser.titled(query)
     return Results(
@@ -135,13 +143,14 @@ def _in_library(call: Call, snapshot: Snapshot, asked: Search) -> Results:
     deadline = Deadline(call.library.settings.search_seconds)
     steering = Steering(call, [book.id for book in snapshot.books], guarded=False)
     query = steering.parse(asked.q, asked.exact)
-    swept = sweep(snapshot, query, asked.within, asked.skip_books, deadline)
+    said = voice_filter(None, asked.since, asked.until, asked.speaker)
+    swept = sweep(snapshot, query, asked.within, asked.skip_books, deadline, said)
     found = sorted(((book, own) for book, own in swept.findings if own.total), key=lambda pair: pair[0].id)
     searched = [_searched(book, findings, range(1, book.info.chapters + 1), asked) for book, findings in found]
     page = page_of(searched, asked.order or "relevance", asked.offset, asked.limit, asked.max_chars)
     rest = again("search", asked, offset=None, skip_books=swept.next_book) if swept.next_book else None
     found_most = sorted(found, key=lambda pair: -pair[1].total)[:_MOST_BOOKS]
-    titled = titled_chapters(snapshot, query) if not asked.offset and not asked.skip_books else []
+    titled = titled_chapters(snapshot, query) if not (asked.offset or asked.skip_books or said) else []
     return Results(
         total=sum(findings.total for _, findings in found),
         complete=swept.next_book is None and not asked.skip_books,
@@ -159,7 +168,9 @@ def _in_library(call: Call, snapshot: Snapshot, asked: Search) -> Results:
         notes=steering.notes_on(query),
         hits=[hit_of(found[place][0], window, name_book=True) for place, window in page.windows],
         reader=call.reader("{book}") if found and not asked.offset else None,
-        advice=None if found else advice_for(library_suggestions(snapshot, query, asked.within, deadline), None, asked),
+        advice=None
+        if found
+        else advice_for(library_suggestions(snapshot, query, asked.within, deadline, said), None, asked),
         next=again("search", asked, offset=asked.offset + len(page.windows)) if page.has_more else rest,
     )
 

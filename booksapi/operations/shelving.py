@@ -2,12 +2,12 @@
 
 import shutil
 from pathlib import PureWindowsPath
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
 from booksapi.errors import BadRequest
-from booksapi.library.importing import Options, Outcome, chosen_details
+from booksapi.library.importing import Options, Outcome, Status, chosen_details
 from booksapi.library.sources import Source
 from booksapi.operations.books import BookEntry, book_entry
 from booksapi.operations.fields import DryRun
@@ -28,7 +28,7 @@ class ImportBook(Parameters):
 
 class ImportResult(Reply):
     source: str
-    status: Literal["imported", "updated", "unchanged", "refused"]
+    status: Status
     book: BookEntry | None
     warnings: list[str]
     error: str | None
@@ -50,7 +50,7 @@ def import_result(outcome: Outcome, dry_run: bool = False) -> ImportResult:
     "POST /api/books", example=lambda _: {"filename": "a.txt", "dry_run": True}, takes_upload=True, is_tool=False
 )
 def import_book(call: Call, asked: ImportBook) -> ImportResult:
-    """Add an EPUB, TXT, Markdown or HTML file, sent as multipart file or as the raw body.
+    """Add an EPUB, TXT, Markdown or HTML file, or a chat export, sent as multipart file or as the raw body.
 
     It never takes a path on the server or a URL. A file that cannot become a book is a 422 that says why.
     """

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from booksapi.model import Ref
 from booksapi.search.spans import NOWHERE, Positions, Spans
 from booksapi.search.vocabulary import Vocabulary
+from booksapi.search.voices import Voices
 from booksapi.text.characters import (
     CHAPTER_BREAK,
     PARAGRAPH_BREAK,
@@ -59,10 +60,10 @@ class _CharacterIndex(NamedTuple):
 class Block:
     """The text starts and ends with a chapter break, so that every character has two neighbours."""
 
-    def __init__(self, chapters: Iterable[tuple[int, str]], language: str) -> None:
+    def __init__(self, chapters: Iterable[tuple[int, str]], language: str, voices: Voices | None = None) -> None:
         """Each chapter is its number and its paragraphs joined by PARAGRAPH_BREAK. One without text is left out."""
         texts = {number: text for number, text in chapters if text}
-        self.language = language
+        self.language, self.voices = language, voices
         self.codes = codes_of(CHAPTER_BREAK.join(["", *texts.values(), ""]))
         self.chapter_numbers = np.array(list(texts), dtype=np.int32)
         # Both lists of starts have one more entry: where the next would start.
@@ -97,7 +98,9 @@ class Block:
 
     @property
     def nbytes(self) -> int:
-        return BYTES_PER_CHARACTER * (len(self.codes) + 0x10000) + self.paragraph_starts.nbytes
+        return BYTES_PER_CHARACTER * (len(self.codes) + 0x10000) + len(self.paragraph_starts) * (
+            33 if self.voices else 4
+        )
 
     def places(self, bucket: int) -> Positions:
         if self._index is None:

@@ -75,6 +75,8 @@ def _match(scope: Scope, place: int, query: Query, within: Within) -> Found:
     every = [united(alternatives) for alternatives in by_pattern]
     by_term = [outermost(spans) if len(own) > 1 else spans for spans, own in zip(every, by_pattern, strict=True)]
     matches = every[0]
+    if scope.said and (voices := stretch.block.voices):
+        matches = matches.only(scope.said.admits(voices, stretch.block.paragraphs_at(matches.starts)))
     others = list(zip(query.terms, by_term, strict=True))[1:]
     if not matches.size or any(not spans.size and not term.excluded for term, spans in others):
         matches = NOWHERE

@@ -9,6 +9,7 @@ from booksapi.search.block import Block, Stretch
 from booksapi.search.deadline import Deadline
 from booksapi.search.query import Pattern, Piece
 from booksapi.search.spans import NOWHERE, Positions, Spans
+from booksapi.search.voices import VoiceFilter
 from booksapi.text.characters import SPACE, kind_table
 
 _COMPARED_CHARS = 40
@@ -50,9 +51,9 @@ def _find_pattern(stretch: Stretch, pattern: Pattern, deadline: Deadline) -> Spa
 class Scope:
     """The text that one call may look at. All that the call reports comes from here, which is the spoiler guard."""
 
-    def __init__(self, stretches: Iterable[Stretch], deadline: Deadline) -> None:
+    def __init__(self, stretches: Iterable[Stretch], deadline: Deadline, said: VoiceFilter | None = None) -> None:
         self.stretches = [stretch for stretch in stretches if stretch.start < stretch.end]
-        self.deadline = deadline
+        self.deadline, self.said = deadline, said
         self._found: dict[tuple[tuple[Piece, ...], bool], list[Spans]] = {}
 
     @property

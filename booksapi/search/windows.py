@@ -22,6 +22,7 @@ class Window:
     refs: tuple[Ref, ...]
     text: str
     lines: tuple[Ref, ...]  # the paragraph that each line of the text is of
+    voice: tuple[str, str] | None  # in a chat archive, its first hit's speaker and time
     unshown: int  # matches in these paragraphs that lie beyond the text
 
 
@@ -97,6 +98,9 @@ class Entries:
 
     def _opens_entry(self) -> NDArray[np.bool_]:
         opens = changes(self.chapters)
+        if voices := self.found.block.voices:  # an entry has one speaker
+            speakers = voices.speakers[self.found.block.paragraphs_at(self.anchors.starts)]
+            opens[1:] |= speakers[1:] != speakers[:-1]
         opens[1:] |= self.cores.starts[1:] - self.cores.ends[:-1] > 2 * self._context
         run_starts = np.maximum.accumulate(self.anchors.starts * opens)
         return opens | changes((self.anchors.starts - run_starts) // self._longest)
@@ -115,10 +119,12 @@ class Entries:
             if match_end - end <= 2 * self._context and match_end - start <= self._longest:
                 end = max(end, match_end)
         start, end = widened(found.block, start, end, self._context, self._max_chars)
+        voices = found.block.voices
         text, lines = _text_and_lines(found.block, start, end)
         return Window(
             tuple(map(found.block.ref_at, self.anchors.starts.data[first:beyond])),
             text,
             lines,
+            voices.of(int(found.block.paragraphs_at(self.anchors.starts[first:beyond])[0])) if voices else None,
             sum(match_end > end for match_end in later),
         )

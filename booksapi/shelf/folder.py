@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from booksapi.errors import Conflict, Unavailable
 from booksapi.files import flush_folder, locked, make_folder, try_lock, write_whole
 from booksapi.model import Chapter
+from booksapi.shelf.digests import DigestFile
 from booksapi.shelf.ids import BOOK_ID
 from booksapi.shelf.records import Record, read_text
 
@@ -100,7 +101,10 @@ class Shelf:
         return read_text(self._books / book_id, record)
 
     def source(self, book_id: str, record: Record) -> Path:
-        return self._books / book_id / record.source_file
+        return self._books / book_id / (record.source_file or "")
+
+    def digests(self, book_id: str) -> DigestFile:
+        return DigestFile(self._books / book_id / "digests.jsonl")
 
     def _tidy(self, book_id: str, keep: set[str]) -> None:
         for path in (self._books / book_id).iterdir():
@@ -110,11 +114,12 @@ class Shelf:
     def commit(self, book_id: str, record: Record, staged: Path) -> None:
         folder = self._books / book_id
         make_folder(folder)
-        for name in (record.source_file, record.text_file):
+        names = set(filter(None, (record.source_file, record.text_file)))
+        for name in names:
             shutil.move(staged / name, folder / name)
         flush_folder(folder)
         write_whole(folder / _PRESENT, record.model_dump_json(indent=1).encode())
-        self._tidy(book_id, {record.source_file, record.text_file})
+        self._tidy(book_id, names)
 
     def remove(self, book_id: str) -> None:
         """Its record stays, so that the book gets its id, and with that its notes, if it comes back."""
@@ -122,6 +127,7 @@ class Shelf:
         (folder / _PRESENT).replace(folder / _REMOVED)
         flush_folder(folder)
         self._tidy(book_id, {_REMOVED})
+        (folder / "digests.jsonl").unlink(missing_ok=True)
 
     @contextmanager
     def staging(self) -> Iterator[Path]:

@@ -7,18 +7,21 @@ from sqlalchemy import Connection, text
 
 from booksapi.model import BookInfo, ChapterInfo, Details, Paragraph, Ref
 
-_COLUMNS = "key, id, title, authors, language, description, chapters, chars, warnings, text_hash, record_hash"
+_COLUMNS = "key, id, title, authors, language, description, chapters, chars, warnings, text_hash, kind, record_hash"
 _BOOK = text(f"SELECT {_COLUMNS} FROM booksapi.books WHERE id = :id")
 _BOOKS = text(f'SELECT {_COLUMNS} FROM booksapi.books ORDER BY id COLLATE "C"')
 _IS_FILLED = text("SELECT is_filled FROM booksapi.library")
-_CHAPTERS = text("SELECT chapter, title, depth, paragraphs, chars FROM booksapi.chapters WHERE book = :book ORDER BY 1")
+_CHAPTERS = text(
+    "SELECT chapter, title, depth, paragraphs, chars, hash, started, updated FROM booksapi.chapters WHERE book = "
+    ":book ORDER BY 1"
+)
 _FROM = text("""
-    SELECT chapter, paragraph, text FROM booksapi.paragraphs
+    SELECT chapter, paragraph, text, speaker, time FROM booksapi.paragraphs
     WHERE book = :book AND (chapter, paragraph) >= (:chapter, :paragraph) AND chapter <= :last_chapter
     ORDER BY chapter, paragraph LIMIT :count
 """)
 _BEFORE = text("""
-    SELECT chapter, paragraph, text FROM booksapi.paragraphs
+    SELECT chapter, paragraph, text, speaker, time FROM booksapi.paragraphs
     WHERE book = :book AND (chapter, paragraph) < (:chapter, :paragraph)
     ORDER BY chapter DESC, paragraph DESC LIMIT :count
 """)
@@ -27,6 +30,10 @@ _TEXTS = text("""
         SELECT text FROM booksapi.paragraphs WHERE book = :book AND chapter = wanted.chapter ORDER BY paragraph
     ), :separator)
     FROM unnest(CAST(:chapters AS integer[])) AS wanted (chapter)
+""")
+_VOICES = text("""
+    SELECT array_agg(speaker ORDER BY chapter, paragraph), array_agg(coalesce(time, '') ORDER BY chapter, paragraph)
+    FROM booksapi.paragraphs WHERE book = :book AND chapter = ANY(:chapters)
 """)
 # The planner does not price reading a large tsvector, so for a common term it would read them all.
 _USE_THE_INDEX = text("SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)")
@@ -48,9 +55,9 @@ def book_lexeme(key: int) -> str:
 
 
 def _stored(row: Sequence[Any]) -> StoredBook:
-    key, book_id, title, authors, language, description, chapters, chars, warnings, text_hash, record_hash = row
+    key, book_id, title, authors, language, description, chapters, chars, warnings, text_hash, kind, record_hash = row
     details = Details(title, tuple(authors), language, description)
-    return StoredBook(key, BookInfo(book_id, details, chapters, chars, tuple(warnings), text_hash), record_hash)
+    return StoredBook(key, BookInfo(book_id, details, chapters, chars, tuple(warnings), text_hash, kind), record_hash)
 
 
 def book(connection: Connection, book_id: str) -> StoredBook | None:
@@ -72,19 +79,24 @@ def chapters(connection: Connection, key: int) -> list[ChapterInfo]:
 
 def paragraphs_from(connection: Connection, key: int, ref: Ref, count: int, last_chapter: int) -> list[Paragraph]:
     rows = connection.execute(_FROM, {"book": key, "count": count, "last_chapter": last_chapter, **ref._asdict()})
-    return [Paragraph(Ref(chapter, paragraph), words) for chapter, paragraph, words in rows]
+    return [Paragraph(Ref(chapter, paragraph), *rest) for chapter, paragraph, *rest in rows]
 
 
 def paragraphs_before(connection: Connection, key: int, ref: Ref, count: int) -> list[Paragraph]:
     """The nearest first."""
     rows = connection.execute(_BEFORE, {"book": key, "count": count, **ref._asdict()})
-    return [Paragraph(Ref(chapter, paragraph), words) for chapter, paragraph, words in rows]
+    return [Paragraph(Ref(chapter, paragraph), *rest) for chapter, paragraph, *rest in rows]
 
 
 def chapter_texts(connection: Connection, key: int, numbers: Sequence[int], separator: str) -> list[tuple[int, str]]:
     connection.execute(_USE_THE_INDEX)
     rows = connection.execute(_TEXTS, {"book": key, "chapters": list(numbers), "separator": separator})
     return sorted((number, words) for number, words in rows)
+
+
+def speakers_and_times(connection: Connection, key: int, numbers: Sequence[int]) -> tuple[list[str], list[str]]:
+    speakers, times = connection.execute(_VOICES, {"book": key, "chapters": list(numbers)}).one()
+    return speakers, times
 
 
 def candidates(connection: Connection, tsquery: str, key: int | None = None) -> dict[int, set[int]]:

@@ -1,6 +1,7 @@
 """The SQL that puts books in and takes them out."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import zip_longest
 from typing import NamedTuple, cast
 
 import psycopg
@@ -12,8 +13,9 @@ from booksapi.store.reading import book_lexeme
 _VERSIONS = text("SELECT id, record_hash, index_version FROM booksapi.books WHERE id = coalesce(:id, id)")
 _INSERT = text("""
     INSERT INTO booksapi.books
-        (id, title, authors, language, description, chapters, chars, warnings, text_hash, record_hash, index_version)
-    VALUES (:id, :title, :authors, :language, :description, :chapters, :chars, :warnings, :text_hash,
+        (id, title, authors, language, description, chapters, chars, warnings, kind, text_hash, record_hash,
+        index_version)
+    VALUES (:id, :title, :authors, :language, :description, :chapters, :chars, :warnings, :kind, :text_hash,
         :record_hash, :index_version)
     RETURNING key
 """)
@@ -49,6 +51,18 @@ def _copy(connection: Connection, table: str, rows: Iterable[Sequence[object]]) 
             copy.write_row(row)
 
 
+def _chapter_row(chapter: Chapter) -> tuple[object, ...]:
+    times = [message.time for message in chapter.messages if message.time]
+    period = min(times, default=None), max(times, default=None)
+    return chapter.title, chapter.depth, len(chapter.paragraphs), chapter.chars, chapter.hash, *period
+
+
+def _paragraph_rows(chapter: Chapter) -> Iterable[tuple[object, ...]]:
+    messages = [message for message in chapter.messages for _ in range(message.paragraphs)]
+    speakers, times = [each.speaker for each in messages], [each.time or None for each in messages]
+    return zip_longest(range(1, len(chapter.paragraphs) + 1), chapter.paragraphs, speakers, times)
+
+
 def insert_book(
     connection: Connection,
     info: BookInfo,
@@ -60,8 +74,8 @@ def insert_book(
     key = connection.execute(_INSERT, vars(info.details) | vars(info) | version._asdict() | lists).scalar_one()
     connection.execute(_LOAD_IN_BULK)
     numbered = list(enumerate(chapters, 1))
-    _copy(connection, "chapters", ((key, n, c.title, c.depth, len(c.paragraphs), c.chars) for n, c in numbered))
-    _copy(connection, "paragraphs", ((key, n, *row) for n, c in numbered for row in enumerate(c.paragraphs, 1)))
+    _copy(connection, "chapters", ((key, n, *_chapter_row(c)) for n, c in numbered))
+    _copy(connection, "paragraphs", ((key, n, *row) for n, c in numbered for row in _paragraph_rows(c)))
     own = book_lexeme(key)
     parts = ((key, n, part, f"{own} {lexemes}") for n, c in numbered for part, lexemes in enumerate(tsvectors(c)))
     _copy(connection, "chapter_parts", parts)

@@ -11,7 +11,8 @@ from booksapi.model import Access
 from booksapi.operations.calling import disagreement, find_operation, require, run, spelled
 from booksapi.operations.registry import Operation, operations
 from booksapi.web.arguments import form_pairs, read_body, take_common
-from booksapi.web.replies import json_response
+from booksapi.web.pages.rendering import json_page
+from booksapi.web.replies import is_navigation, json_response
 from booksapi.web.visit import visit
 
 _BY_NAME = "/api/books_api"
@@ -44,7 +45,8 @@ def _answer(routed: Operation | None, /, **in_path: str) -> Response:
                 "wrong_method", f"{operation.name} changes something, so GET cannot run it.", "Send it by POST."
             )
     reply = run(replace(call, upload=body.upload) if body.upload else call, operation, [*in_path.items(), *pairs])
-    return json_response(reply.plain(current.addresses.url), 201 if getattr(reply, "created", False) else 200)
+    response = json_response(reply.plain(current.addresses.url), 201 if getattr(reply, "created", False) else 200)
+    return json_page(response.get_data(as_text=True), current.addresses.base) if is_navigation() else response
 
 
 def add_api(app: Flask) -> None:

@@ -3,8 +3,12 @@
 import logging
 import secrets
 import time
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Flask, Response, g, request
+from werkzeug import Response as BaseResponse
 
 from booksapi.errors import BooksApiError
 from booksapi.library.core import Library
@@ -12,7 +16,9 @@ from booksapi.web.access import Gate
 from booksapi.web.agents import add_agent_routes
 from booksapi.web.api import add_api
 from booksapi.web.arguments import MAX_BODY_BYTES
-from booksapi.web.replies import json_response, problem_response
+from booksapi.web.pages import add_pages
+from booksapi.web.pages.rendering import error_page
+from booksapi.web.replies import as_ours, is_navigation, json_response, problem_response
 from booksapi.web.throttle import Throttle
 from booksapi.web.visit import Site, site
 
@@ -20,7 +26,11 @@ _log = logging.getLogger("booksapi.requests")
 _OF_EVERY_REPLY = [
     ("X-Content-Type-Options", "nosniff"),
     ("Referrer-Policy", "same-origin"),
-    ("Cache-Control", "no-store"),
+    (
+        "Content-Security-Policy",
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    ),
 ]
 
 
@@ -45,7 +55,10 @@ def _begin() -> None:
 
 def _finish(response: Response) -> Response:
     headers = response.headers
-    headers.extend([*(pair for pair in _OF_EVERY_REPLY if pair[0] not in headers), ("X-Request-Id", g.request_id)])
+    headers.extend([*_OF_EVERY_REPLY, ("X-Request-Id", g.request_id)])
+    headers.setdefault("Cache-Control", "private, no-cache")
+    if "token" in g.get("common", ()) or b"token=" in request.query_string:
+        headers["Referrer-Policy"] = "no-referrer"
     if (origin := request.environ.get("HTTP_ORIGIN")) and site().gate.allows_origin(origin):
         headers.extend(
             {
@@ -63,6 +76,22 @@ def _finish(response: Response) -> Response:
     return response
 
 
+def _failed(error: Exception) -> BaseResponse:
+    is_lost_browser = request.url_rule is None and not request.path.startswith("/api") and is_navigation()
+    return error_page(as_ours(error)) if request.blueprint or is_lost_browser else problem_response(error)
+
+
+def _without_prefix(app: WSGIApplication, prefix: str) -> WSGIApplication:
+    """Some proxies take the path prefix off, and some leave it on."""
+
+    def answer(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if f"{environ['PATH_INFO']}/".startswith(f"{prefix}/"):
+            environ["PATH_INFO"] = environ["PATH_INFO"].removeprefix(prefix) or "/"
+        return app(environ, start_response)
+
+    return answer if prefix and prefix not in ("/api", "/book") else app
+
+
 def create_app(library: Library) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
@@ -70,8 +99,10 @@ def create_app(library: Library) -> Flask:
     app.extensions["booksapi"] = Site(library, Gate(library.settings), Throttle(library.settings))
     app.before_request(_begin)
     app.after_request(_finish)
-    app.register_error_handler(Exception, problem_response)
+    app.register_error_handler(Exception, _failed)
     app.add_url_rule("/healthz", view_func=_health)
     add_api(app)
     add_agent_routes(app)
+    add_pages(app)
+    app.wsgi_app = _without_prefix(app.wsgi_app, urlsplit(library.settings.public_url or "").path)  # type: ignore[assignment]
     return app

@@ -17,6 +17,11 @@ _log = logging.getLogger("booksapi")
 _RETRY_SECONDS = {429: 60, 503: 2}
 
 
+def is_navigation() -> bool:
+    """Whether a browser will show the reply in its own window. No other client sends this header."""
+    return request.environ.get("HTTP_SEC_FETCH_DEST") == "document"
+
+
 def json_response(fields: dict[str, Any], status: int = 200, kind: str = "application/json") -> Response:
     common = g.get("common", {})
     is_pretty = spelled(common.get("pretty", "text/html" in request.environ.get("HTTP_ACCEPT", ""))).lower() in (

@@ -22,6 +22,7 @@ CREATE TABLE booksapi.books (
     chapters integer NOT NULL,
     chars integer NOT NULL,
     warnings text[] NOT NULL,
+    kind text NOT NULL,
     text_hash text NOT NULL,
     record_hash text NOT NULL,
     index_version text NOT NULL
@@ -33,6 +34,9 @@ CREATE TABLE booksapi.chapters (
     depth integer NOT NULL,
     paragraphs integer NOT NULL,
     chars integer NOT NULL,
+    hash text NOT NULL,
+    started text,
+    updated text,
     PRIMARY KEY (book, chapter)
 );
 CREATE TABLE booksapi.paragraphs (
@@ -40,6 +44,8 @@ CREATE TABLE booksapi.paragraphs (
     chapter integer NOT NULL,
     paragraph integer NOT NULL,
     text text NOT NULL,
+    speaker text,
+    time text,
     PRIMARY KEY (book, chapter, paragraph)
 );
 CREATE TABLE booksapi.chapter_parts (

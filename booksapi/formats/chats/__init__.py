@@ -1,0 +1,1 @@
+"""Exports of ChatGPT, Claude and Grok, read into conversations."""

@@ -1,0 +1,93 @@
+"""What the vendors' readers share: turns, the thread that was on screen, and a message's paragraphs."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from booksapi.model import MAX_PARAGRAPH_CHARS
+from booksapi.text.cleaning import normalised
+from booksapi.text.sentences import cut_to
+
+Json = Mapping[str, Any]
+
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
+
+
+class Turn(NamedTuple):
+    id: str
+    speaker: str
+    time: str
+    text: str
+
+
+class Thread(NamedTuple):
+    id: str
+    title: str
+    time: str
+    turns: list[Turn]
+
+
+def text_in(fields: Json, *keys: str) -> str:
+    """The first of these fields that has any."""
+    return next((value for key in keys if isinstance(value := fields.get(key), str) and value.strip()), "")
+
+
+def objects_in(value: object) -> list[Json]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def moment(value: object) -> str:
+    """In UTC, from ISO 8601, seconds or milliseconds since 1970, or MongoDB's wrapping of those. Else empty."""
+    while isinstance(value, dict):
+        value = value.get("$date", value.get("$numberLong"))
+    with suppress(ValueError, OverflowError, OSError, TypeError):
+        if isinstance(value, str) and not value.isdecimal():
+            time = datetime.fromisoformat(value)
+        else:
+            number = float(value)  # type: ignore[arg-type]
+            time = datetime.fromtimestamp(number / 1000 if number > 1e11 else number, UTC)
+        return (time.astimezone(UTC) if time.tzinfo else time).isoformat(timespec="seconds")[:19] + "Z"
+    return ""
+
+
+def visible(parents: Mapping[str, str], times: Mapping[str, str], current: object = None) -> list[str]:
+    """The ids from the root to the current message, or else to the latest leaf. Siblings are edits and retries."""
+    if not any(parent in parents for parent in parents.values()):  # an old export, which has only the order
+        return list(parents)
+    branching = set(parents.values())
+    leaves = [own for own in parents if own not in branching] or list(parents)
+    at = current if isinstance(current, str) and current in parents else max(reversed(leaves), key=times.__getitem__)
+    thread: dict[str, None] = {}
+    while at in parents and at not in thread:
+        thread[at] = None
+        at = parents[at]
+    return list(reversed(thread))
+
+
+def _blocks(lines: Sequence[str]) -> Iterator[list[str]]:
+    block: list[str] = []
+    fence = ""
+    for line in lines:
+        found = _FENCE.match(line)
+        if not fence and (found or not line):
+            yield block
+            block, fence = [line] if line else [], found[1] if found else ""
+        else:
+            block.append(line)
+            if fence and line.strip().startswith(fence) and not line.strip().strip(fence[0]):
+                yield block
+                block, fence = [], ""
+    yield block
+
+
+def paragraphs_of(text: str) -> list[str]:
+    """Blank lines part them, except in a fenced block of code."""
+    lines = [line.rstrip() for line in normalised(text).splitlines()]
+    return [piece for block in _blocks(lines) if block for piece in cut_to("\n".join(block), MAX_PARAGRAPH_CHARS)]
+
+
+def fenced(code: str, title: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", code))])
+    return f"{title}\n\n{fence}\n{code}\n{fence}"

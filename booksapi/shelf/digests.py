@@ -1,0 +1,38 @@
+"""What a model wrote about a book's chapters: a line of JSON for each, found by the hash of the chapter's text."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from booksapi.files import file_errors
+
+
+class Digest(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    chapter_hash: str
+    model: str
+    summary: str
+    keywords: list[str]
+
+
+class DigestFile:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def read(self) -> dict[str, Digest]:
+        digests = {}
+        with suppress(FileNotFoundError), self._path.open("rb") as lines:
+            for line in lines:
+                with suppress(ValidationError):  # a line that an interruption cut short
+                    digest = Digest.model_validate_json(line)
+                    digests[digest.chapter_hash] = digest
+        return digests
+
+    def add(self, digest: Digest) -> None:
+        with file_errors(), self._path.open("ab") as file:
+            file.write(b"\n" + digest.model_dump_json().encode())
+            file.flush()
+            os.fsync(file.fileno())

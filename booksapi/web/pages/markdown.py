@@ -1,0 +1,66 @@
+"""A note as HTML. Its own HTML stays text, and it loads no picture from anywhere."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markupsafe import Markup
+
+from booksapi.memory.links import citations_in, links_in
+from booksapi.web.pages.rendering import address
+
+_OURS = re.compile(r"!?\[\[[^\[\]\n]{1,600}\]\]|\[@[^\[\]\n]{1,200}\]")
+
+
+def note_address(book: str, path: str, **query: object) -> str:
+    return address("book", book, "notes", path, **query)
+
+
+def _push_link(state: StateInline, href: str, text: str, kind: str) -> None:
+    state.push("link_open", "a", 1).attrs = {"href": href, "class": kind}
+    state.push("text", "", 0).content = text
+    state.push("link_close", "a", -1)
+
+
+def _link_or_citation(state: StateInline, silent: bool) -> bool:
+    if not (found := _OURS.match(state.src, state.pos, state.posMax)):
+        return False
+    book, links = state.env["book"], links_in(found[0])
+    citations = [citation for cited in citations_in(found[0]) for citation in cited.citations]
+    if silent or not (links or citations):
+        return False
+    for link in links:
+        label = found[0].strip("![]").rpartition("|")[2]
+        href = state.env["targets"].get(link.target)
+        _push_link(
+            state,
+            href or address("book", book, "new-note", path=f"{link.target}.md"),
+            label,
+            "wiki" if href else "wiki missing",
+        )
+    for citation in citations:
+        _push_link(state, address("book", citation.book or book, "at", citation.ref), str(citation.ref), "cite")
+    state.pos = found.end()
+    return True
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = (
+        MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"]).disable("image")
+    )
+    parser.inline.ruler.before("link", "link_or_citation", _link_or_citation)
+    return parser
+
+
+def rendered(body: str, book: str, targets: Mapping[str, str]) -> Markup:
+    """`targets` has the address that each link leads to, where it leads anywhere."""
+    environment = {"book": book, "targets": targets}
+    tokens = _parser().parse(body, environment)
+    for token in tokens:
+        if token.type.startswith("heading_"):  # the page has the only <h1>
+            token.tag = f"h{max(2, int(token.tag[1]))}"
+        token.attrs.pop("style", None)  # a table's alignment, which the Content-Security-Policy would refuse
+    return Markup(_parser().renderer.render(tokens, _parser().options, environment))

@@ -1,0 +1,118 @@
+// Conveniences only: every page works without them.
+
+const toast = document.getElementById("toast");
+
+async function copy(text) {
+  try {
+    await navigator.clipboard.writeText(text);
+    toast.textContent = document.body.dataset.copied;
+    setTimeout(() => toast.replaceChildren(), 1500);
+  } catch {
+    window.prompt("", text); // a page served over plain HTTP has no clipboard
+  }
+}
+
+for (const button of document.querySelectorAll("[data-copy-from]")) {
+  button.hidden = false;
+  button.addEventListener("click", () => copy(document.getElementById(button.dataset.copyFrom).textContent));
+}
+
+function stored(key, value) {
+  try {
+    if (value) localStorage.setItem(key, JSON.stringify(value));
+    return JSON.parse(localStorage.getItem(key));
+  } catch {
+    return null; // storage is turned off
+  }
+}
+
+function setUpReader(article) {
+  const { book, title, at } = article.dataset;
+  article.addEventListener("click", ({ target }) => {
+    if (target.matches(".ref")) copy(`[@${book}/${target.textContent}] ${location.origin}${at}/${target.textContent}`);
+  });
+  document.addEventListener("keydown", (event) => {
+    const way = { ArrowLeft: "prev", ArrowRight: "next" }[event.key];
+    if (way && !event.altKey && !event.metaKey && !event.ctrlKey && !event.shiftKey) {
+      document.querySelector(`.turning [rel=${way}]`)?.click();
+    }
+  });
+  // Following a hit or a citation is looking something up, and does not move the bookmark.
+  const isLookingUp = location.hash && stored(`stopped ${book}`)?.hash !== location.hash;
+  const paragraphs = [...article.querySelectorAll("p[id]")];
+  const remember = () => {
+    const top = paragraphs.find((paragraph) => paragraph.getBoundingClientRect().bottom > 0);
+    if (top) stored(`stopped ${book}`, { title, href: `${at}/${top.lastElementChild.textContent}`, hash: `#${top.id}` });
+  };
+  if (!isLookingUp) {
+    remember();
+    let waiting;
+    addEventListener("scroll", () => {
+      clearTimeout(waiting);
+      waiting = setTimeout(remember, 200);
+    });
+  }
+}
+
+function offerToResume(link) {
+  const stopped = stored(`stopped ${link.dataset.resume}`);
+  if (stopped) {
+    link.href = stopped.href;
+    link.textContent = `${link.dataset.label}: ${stopped.title}`;
+  }
+}
+
+function upload(form, file, progress) {
+  return new Promise((resolve) => {
+    const request = new XMLHttpRequest(); // fetch does not report an upload's progress
+    request.upload.onprogress = ({ loaded, total }) => {
+      if (loaded < total) progress.value = loaded / total;
+      else progress.removeAttribute("value");
+    };
+    request.onloadend = () => resolve(request.response);
+    request.open("POST", form.action);
+    request.responseType = "document";
+    const body = new FormData();
+    body.append("file", file);
+    request.send(body);
+  });
+}
+
+function setUpImport(form) {
+  const working = form.querySelector(".working");
+  const results = document.getElementById("results");
+
+  async function importAll(files) {
+    working.hidden = false;
+    for (const [place, file] of files.entries()) {
+      working.querySelector("span").textContent = `${form.dataset.working} ${place + 1}/${files.length}: ${file.name}`;
+      const page = await upload(form, file, working.querySelector("progress"));
+      results.append(page?.querySelector(".notice") ?? `${file.name}: ${form.dataset.failed}`);
+      const books = page?.getElementById("books");
+      if (books) document.getElementById("books").replaceWith(books);
+    }
+    working.hidden = true;
+    form.reset();
+    results.scrollIntoView({ block: "nearest" });
+  }
+
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    importAll([...form.elements.file.files]);
+  });
+  for (const name of ["dragover", "dragleave", "drop"]) {
+    document.addEventListener(name, (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      document.body.classList.toggle("dragging", name === "dragover");
+      if (name === "drop") {
+        form.scrollIntoView({ block: "nearest" });
+        importAll([...event.dataTransfer.files]);
+      }
+    });
+  }
+}
+
+document.querySelectorAll("article[data-book]").forEach(setUpReader);
+document.querySelectorAll("[data-resume]").forEach(offerToResume);
+document.querySelectorAll("#import").forEach(setUpImport);
