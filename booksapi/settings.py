@@ -53,7 +53,7 @@ class Settings(BaseSettings):
     max_file_bytes: int = Field(default=MAX_FILE_BYTES, gt=0, description="The largest file to import. Default: 1 GB.")
     workers: int | None = Field(default=None, gt=0, description="Server processes. Default: one a core, at most 4.")
     cache_megabytes: int = Field(
-        default=256, ge=0, description="Searched text that each server process keeps in memory. Default: 256."
+        default=220, ge=0, description="Searched text that each server process keeps in memory. Default: 220."
     )
 
     @field_validator("public_url")

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that --help is instant."""
 
+import gc
 import os
 import signal
 import sys
@@ -15,6 +16,8 @@ def _leave(signal_number: int, _: object) -> NoReturn:
 def main() -> None:
     # NumPy would start a thread for each core in every process, for linear algebra that is never used.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Starting up and importing a book make objects by the hundred thousand, and hardly any garbage.
+    gc.set_threshold(50_000, 20, 20)
     from booksapi.cli.commands import app
 
     for ending in (signal.SIGTERM, signal.SIGHUP):  # by unwinding, so that the private database is stopped

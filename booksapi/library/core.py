@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from enum import IntEnum
 from pathlib import Path
@@ -19,6 +20,7 @@ from booksapi.library.sources import Source
 from booksapi.library.workers import Result, cores, workers
 from booksapi.memory.vault import Vault
 from booksapi.model import Access
+from booksapi.search.lexemes import index_version
 from booksapi.settings import Settings
 from booksapi.shelf.folder import Shelf
 from booksapi.shelf.records import Record
@@ -31,7 +33,7 @@ from booksapi.store.reading import StoredBook, is_filled
 _WORTH_A_PROCESS_BYTES = 2_000_000
 _WORTH_A_PROCESS_BOOKS = 20
 _MOST_PROCESSES = 8
-_TRUSTED_SECONDS = 0.25
+_TRUSTED_SECONDS = 0.5
 
 
 class Processes(IntEnum):
@@ -57,7 +59,9 @@ class Library:
         self.processes = processes
         with file_errors(), ExitStack() as opened:
             self.shelf.library_id()  # one that is too new is refused before anything starts
-            self.database = self._connect(opened)
+            with ThreadPoolExecutor(1) as meanwhile:  # the folding table is made while PostgreSQL starts
+                meanwhile.submit(index_version)
+                self.database = self._connect(opened)
             opened.callback(self.database.disconnect)
             self._indexer = Indexer(self.shelf, self.database)
             self._indexer.claim(take_over)

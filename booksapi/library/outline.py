@@ -12,6 +12,7 @@ from booksapi.search.deadline import Deadline
 from booksapi.search.matcher import Findings
 from booksapi.search.occurrences import Scope
 from booksapi.search.query import Query, parse_query
+from booksapi.text.characters import fold
 from booksapi.text.titles import Titles, is_mere_number
 
 # Large enough that a long novel is a few blocks, and small enough that one loads in a fraction of a second.
@@ -42,6 +43,10 @@ class Outline:
         return Titles([chapter.title for chapter in self.chapters])
 
     @cached_property
+    def _folded(self) -> str:
+        return fold(" ".join(chapter.title for chapter in self.chapters))
+
+    @cached_property
     def _title_block(self) -> Block:
         return Block(((chapter.number, chapter.title) for chapter in self.chapters), self._language)
 
@@ -65,10 +70,10 @@ class Outline:
         return parent.title if parent and is_mere_number(self[number].title) else None
 
     def titled(self, query: Query, span: range) -> list[int]:
-        titles = self.titles(span)
-        if not any(map(titles.count, query.terms[0].patterns)):
-            return []
-        return list(Findings(titles, query, "chapter").hits_by_chapter())
+        first = query.terms[0].patterns
+        if all(each.pieces[0].form == "characters" and fold(each.pieces[0].text) not in self._folded for each in first):
+            return []  # as for most searches
+        return list(Findings(self.titles(span), query, "chapter").hits_by_chapter())
 
     def fitting(self, asked: str, span: range) -> list[int]:
         """The chapters whose titles fit, as a title with numerals in any form or as a query."""

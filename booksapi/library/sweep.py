@@ -18,7 +18,7 @@ from booksapi.text.languages import is_cjk
 from booksapi.text.words import stemming_language
 
 # A round is measured in text and not in time, so that each page of it finds the same books.
-_ROUND_CHARS = 24_000_000
+_ROUND_CHARS = 14_000_000
 _ADVICE_CHARS, _MOST_TITLED_BOOKS = 4_000_000, 20
 _COST_OF_A_BOOK = 60_000
 _COST_OF_SPACED_TEXT = 4  # finding its words takes that much longer than comparing characters

@@ -121,6 +121,9 @@ class NoteIndex:
                 self._scan()
         return self
 
+    def __len__(self) -> int:
+        return len(self._notes)
+
     @property
     def notes(self) -> dict[str, Note]:
         with self._lock:

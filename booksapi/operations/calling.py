@@ -65,7 +65,7 @@ def find_operation(name: str) -> Operation:
 
 
 def _meaning(operation: Operation, name: str) -> str | None:
-    fields = operation.parameters.model_fields
+    fields = operation.parameter_names
     if name in fields:
         return name
     return next((meant for alias, meant in _ALIAS_PAIRS if alias == name and meant in fields), None)

@@ -35,17 +35,18 @@ class Hit(Reply):
 def hit_of(book: OpenBook, window: Window, name_book: bool = False) -> Hit:
     chapter = window.refs[0].chapter
     speaker, time = window.voice or (None, None)
+    refs = list(map(str, window.refs))
     return Hit(
         book=book.id if name_book else None,
-        ref=str(window.refs[0]),
-        refs=list(map(str, window.refs)),
+        ref=refs[0],
+        refs=refs,
         chapter=chapter,
         chapter_title=book.outline[chapter].title,
         part=book.outline.part_of(chapter),
         speaker=speaker,
         time=time or None,
         text=window.text,
-        lines=list(map(str, window.lines)) if window.lines[0] != window.lines[-1] else None,
+        lines=window.lines,
         unshown=window.unshown,
     )
 
@@ -60,7 +61,9 @@ class TermCount(Reply):
 def term_counts(query: Query, books: Sequence[Findings], with_forms: bool, at_least: bool = False) -> list[TermCount]:
     counts = []
     for place, term in enumerate(query.terms):
-        forms: Counter[str] = sum((findings.forms(place) for findings in books if with_forms), Counter())
+        forms: Counter[str] = Counter()
+        for findings in books if with_forms else ():
+            findings.add_forms(place, forms)
         commonest = sorted(forms.items(), key=lambda form: (-form[1], form[0]))[:_MOST_FORMS]
         count = sum(findings.count(place) for findings in books)
         counts.append(
@@ -150,6 +153,8 @@ class Steering:
         return parse_query(q, exact, self._names_of)
 
     def notes_on(self, query: Query) -> list[NotePointer] | None:
+        if not any(self._graph.index(book) for book in self._books):
+            return None
         names = [pattern.text for term in query.terms for pattern in term.patterns]
         whole = [" ".join(names)] if len(names) > 1 else []
         notes = dict.fromkeys(note for name in whole + names for note in self._named(name, self._graph))

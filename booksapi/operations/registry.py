@@ -128,14 +128,18 @@ class Operation:
         return get_type_hints(self.handler)["asked"]  # type: ignore[no-any-return]
 
     @cached_property
+    def parameter_names(self) -> frozenset[str]:
+        return frozenset(self.parameters.model_fields)
+
+    @cached_property
     def reply(self) -> type[Reply]:
         return get_type_hints(self.handler)["return"]  # type: ignore[no-any-return]
 
-    @property
+    @cached_property
     def method(self) -> str:
         return self.routes[0].split()[0]
 
-    @property
+    @cached_property
     def path(self) -> str:
         return self.routes[0].split()[1]
 

@@ -18,15 +18,18 @@ from booksapi.text.characters import (
     CHAPTER_BREAK,
     PARAGRAPH_BREAK,
     SYMBOL,
+    Codes,
     codes_of,
     fold_table,
     kind_table,
     text_of,
 )
 
-# Its code and its position in the index. A word and its vocabulary take about as much for each letter.
-BYTES_PER_CHARACTER = 8
+# Its code and its entry in the index. A word and its vocabulary take about as much for each letter.
+BYTES_PER_CHARACTER = 10
 _UNLISTED = 0
+_SLICE = 1 << 18
+_FEW = 200
 
 
 @cache
@@ -35,6 +38,18 @@ def _bucket_table() -> NDArray[np.uint16]:
     folded = fold_table()
     buckets = np.where(folded > 0xFFFF, 0xD800 + folded % 0x800, folded).astype(np.uint16)
     buckets[kind_table() < SYMBOL] = _UNLISTED
+    return buckets
+
+
+def _slices(size: int) -> list[slice]:
+    """NumPy widens an array of indices to 64 bits. In slices, that copy stays small and in the processor's cache."""
+    return [slice(start, start + _SLICE) for start in range(0, size, _SLICE)]
+
+
+def _buckets_of(codes: Codes) -> NDArray[np.uint16]:
+    buckets = np.empty(len(codes), dtype=np.uint16)
+    for part in _slices(len(codes)):
+        _bucket_table().take(codes[part], out=buckets[part], mode="clip")
     return buckets
 
 
@@ -53,8 +68,12 @@ def _described(characters: str) -> Sequence[_Character]:
 
 class _CharacterIndex(NamedTuple):
     positions: Positions  # by bucket, then in reading order
+    followers: NDArray[np.uint16]  # the bucket after each position, which saves looking all over the text for it
     bounds: Sequence[int]
     varied: frozenset[int]  # the buckets that hold more than one character
+    # A bit for each character that starts a paragraph, and for each 64 bits, the paragraph that they begin in.
+    paragraph_bits: NDArray[np.uint64]
+    paragraphs_before: NDArray[np.intp]
 
 
 class Block:
@@ -79,14 +98,24 @@ class Block:
 
     def index_characters(self) -> None:
         """Worth its time for a block that will be searched again."""
-        counts = np.bincount(self.codes)
+        self.codes = self.codes.copy()  # NumPy asks for huge pages, which make scattered reads far quicker
+        counts = np.zeros(int(self.codes.max()) + 1, dtype=np.intp)
+        for part in _slices(len(self.codes)):
+            counts += np.bincount(self.codes[part], minlength=len(counts))
         present = np.flatnonzero(counts)
         own = _bucket_table()[present]
         sizes = np.bincount(own, counts[present], 0x10000).astype(np.int32)
-        positions = _bucket_table().take(self.codes).argsort(kind="stable")[sizes[_UNLISTED] :].astype(np.int32)
+        buckets = _buckets_of(self.codes)
+        order = buckets.argsort(kind="stable")[sizes[_UNLISTED] :]
+        positions, followers = order.astype(np.int32), buckets[1:].take(order)
         sizes[_UNLISTED] = 0
         bounds = array("i", np.concatenate([[0], sizes.cumsum()]).astype(np.int32).tobytes())
-        self._index = _CharacterIndex(positions, bounds, frozenset(np.flatnonzero(np.bincount(own) > 1).tolist()))
+        varied = frozenset(np.flatnonzero(np.bincount(own) > 1).tolist())
+        is_start = np.zeros(64 * (len(self.codes) // 64 + 1), dtype=bool)
+        is_start[self.paragraph_starts] = True
+        bits = np.packbits(is_start, bitorder="little").view(np.uint64)
+        tallies = np.bitwise_count(bits).astype(np.intp)
+        self._index = _CharacterIndex(positions, followers, bounds, varied, bits, tallies.cumsum() - tallies - 1)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -94,7 +123,7 @@ class Block:
 
     @cached_property
     def _buckets(self) -> NDArray[np.uint16]:
-        return _bucket_table().take(self.codes)
+        return _buckets_of(self.codes)
 
     @property
     def nbytes(self) -> int:
@@ -102,26 +131,29 @@ class Block:
             33 if self.voices else 4
         )
 
-    def places(self, bucket: int) -> Positions:
-        if self._index is None:
-            return np.flatnonzero(self._buckets == bucket).astype(np.int32)
-        return self._index.positions[self._index.bounds[bucket] : self._index.bounds[bucket + 1]]
+    def _candidates(self, wanted: Sequence[_Character]) -> tuple[Positions, set[int]]:
+        """Where the characters may start, and the offsets of those that are known to be in the right bucket there."""
+        if (index := self._index) is None:
+            return np.flatnonzero(self._buckets == wanted[0].bucket).astype(np.int32), {0}
+        bounds = index.bounds
+        anchor = min(wanted[:-1] or wanted, key=lambda each: bounds[each.bucket + 1] - bounds[each.bucket])
+        listed = slice(bounds[anchor.bucket], bounds[anchor.bucket + 1])
+        if len(wanted) == 1:
+            return index.positions[listed], {0}
+        starts = index.positions[listed][index.followers[listed] == wanted[anchor.offset + 1].bucket]
+        return starts - anchor.offset if anchor.offset else starts, {anchor.offset, anchor.offset + 1}
 
     def find_characters(self, characters: str, exact: bool) -> Spans:
-        """Every occurrence, overlapping ones too: the places of the rarest character, checked for the others."""
+        """Every occurrence, overlapping ones too."""
         wanted = _described(characters)
-        if index := self._index:
-            wanted = sorted(wanted, key=lambda each: index.bounds[each.bucket + 1] - index.bounds[each.bucket])
-        starts = self.places(wanted[0].bucket)
-        if wanted[0].offset:
-            starts = starts - wanted[0].offset
-        needs_no_check = not exact and wanted[0].folded <= 0xFFFF
-        for each in wanted[needs_no_check:]:
+        starts, known = self._candidates(wanted)
+        for each in wanted:
             if not len(starts):
                 return NOWHERE
-            found = self.codes.take(starts + each.offset, mode="clip")  # beyond either end lies a break
-            starts = starts[found == each.code if exact else fold_table().take(found) == each.folded]
-        return Spans(starts, starts + len(wanted)) if len(starts) else NOWHERE
+            if exact or each.offset not in known or each.folded > 0xFFFF:
+                found = self.codes.take(starts + each.offset, mode="clip")  # beyond either end lies a break
+                starts = starts[found == each.code if exact else fold_table().take(found) == each.folded]
+        return Spans(starts, starts + len(wanted))
 
     def has_one_form(self, characters: str) -> bool:
         """Whether these characters are known to be written in only one way here."""
@@ -131,7 +163,11 @@ class Block:
         return text_of(self.codes[start:end])
 
     def paragraphs_at(self, positions: Positions) -> NDArray[np.intp]:
-        return self.paragraph_starts.searchsorted(positions, "right") - 1
+        if self._index is None or len(positions) < _FEW:
+            return self.paragraph_starts.searchsorted(positions, "right") - 1
+        words, bits = positions >> 6, (positions & 63).astype(np.uint64)
+        started = self._index.paragraph_bits.take(words) << (np.uint64(63) - bits)
+        return self._index.paragraphs_before.take(words) + np.bitwise_count(started)
 
     def chapters_at(self, positions: Positions) -> NDArray[np.intp]:
         return self.chapter_starts.searchsorted(positions, "right") - 1

@@ -13,6 +13,8 @@ from booksapi.search.occurrences import Scope, count_forms
 from booksapi.search.query import Query, Within
 from booksapi.search.spans import NOWHERE, Positions, Spans, changes, outermost, united
 
+_FAR = 2**31 - 1
+
 
 @dataclass(frozen=True)
 class Found:
@@ -30,7 +32,7 @@ class Found:
     @cached_property
     def hits(self) -> NDArray[np.intp]:
         """For each paragraph that is a hit, which of the matches is its first."""
-        return np.flatnonzero(changes(self.block.paragraphs_at(self.matches.starts)))
+        return changes(self.block.paragraphs_at(self.matches.starts)).nonzero()[0]
 
     def ref_of(self, hit: int) -> Ref:
         return self.block.ref_at(int(self.matches.starts[self.hits[hit]]))
@@ -58,15 +60,29 @@ def reached(areas: Spans, occurrences: Spans) -> NDArray[np.bool_]:
 def nearest(spans: Spans, areas: Spans, occurrences: Spans) -> Spans:
     """For each span, the closest of the occurrences in its area, which must hold one."""
     following = occurrences.starts.searchsorted(spans.starts)
-    before, after = occurrences.only((following - 1).clip(0)), occurrences.only(following.clip(0, occurrences.size - 1))
+    before, after = (
+        occurrences.only(np.maximum(following - 1, 0)),
+        occurrences.only(np.minimum(following, occurrences.size - 1)),
+    )
 
     def distance(other: Spans) -> Positions:
         gap: Positions = np.maximum(other.starts - spans.ends, spans.starts - other.ends)
-        gap[(other.ends < areas.starts) | (other.starts > areas.ends)] = np.iinfo(np.int32).max
+        gap[(other.ends < areas.starts) | (other.starts > areas.ends)] = _FAR
         return gap
 
     use_before = distance(before) < distance(after)
     return Spans(np.where(use_before, before.starts, after.starts), np.where(use_before, before.ends, after.ends))
+
+
+def _roughly_near(matches: Spans, companions: list[Spans], within: Within, spellings: int) -> Spans:
+    """Where a companion is far rarer than the first term, look round its occurrences instead of round every match."""
+    rarest = min(companions, key=lambda spans: spans.size, default=matches)
+    if isinstance(within, str) or spellings > 1 or matches.size < 500 + 4 * rarest.size:
+        return matches
+    beyond = matches.starts.searchsorted(rarest.ends + within, "right")
+    first = np.maximum(matches.ends.searchsorted(rarest.starts - within), np.concatenate([[0], beyond[:-1]]))
+    sizes = np.maximum(beyond - first, 0)
+    return matches.only(np.repeat(first - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum()))
 
 
 def _match(scope: Scope, place: int, query: Query, within: Within) -> Found:
@@ -81,10 +97,13 @@ def _match(scope: Scope, place: int, query: Query, within: Within) -> Found:
     if not matches.size or any(not spans.size and not term.excluded for term, spans in others):
         matches = NOWHERE
     elif others:
+        matches = _roughly_near(
+            matches, [spans for term, spans in others if not term.excluded], within, len(query.terms[0].patterns)
+        )
         areas = neighbourhoods(stretch.block, matches, within)
         for term, spans in sorted(others, key=lambda other: (other[0].excluded, other[1].size)):
             scope.deadline.check()
-            keep = np.flatnonzero(reached(areas, spans) != term.excluded)
+            keep = (reached(areas, spans) != term.excluded).nonzero()[0]
             matches, areas = matches.only(keep), areas.only(keep)
     return Found(stretch, by_pattern, by_term, matches)
 
@@ -109,8 +128,7 @@ class Findings:
     def count(self, term: int) -> int:
         return sum(found.by_term[term].size for found in self.everywhere)
 
-    def forms(self, term: int) -> Counter[str]:
-        forms: Counter[str] = Counter()
+    def add_forms(self, term: int, forms: Counter[str]) -> None:
         pattern, *alternatives = self.query.terms[term].patterns
         is_one_string = not alternatives and [piece.form for piece in pattern.pieces] == ["characters"]
         for found in self.everywhere:
@@ -120,7 +138,6 @@ class Findings:
                 forms[found.block.text(spans.starts[0], spans.ends[0])] += spans.size
             else:
                 forms.update(count_forms(found.block, spans))
-        return forms
 
     def hits_by_chapter(self) -> dict[int, int]:
         totals: dict[int, int] = {}

@@ -29,7 +29,8 @@ NOWHERE = Spans(np.empty(0, dtype=np.int32), np.empty(0, dtype=np.int32))
 
 def changes(values: NDArray[np.integer]) -> NDArray[np.bool_]:
     """Which values differ from the one before. The first does."""
-    differs = np.ones(len(values), dtype=bool)
+    differs = np.empty(len(values), dtype=bool)
+    differs[:1] = True
     np.not_equal(values[1:], values[:-1], out=differs[1:])
     return differs
 

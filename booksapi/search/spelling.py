@@ -1,10 +1,13 @@
 """What the book has that is spelled nearly like something it does not have."""
 
+import json
 import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -39,8 +42,9 @@ class Spelling(NamedTuple):
 @cache
 def _sounds() -> tuple[dict[str, set[str]], dict[str, list[int]]]:
     """The sounds of each character, without tones, and the characters of each sound."""
-    from pypinyin.pinyin_dict import pinyin_dict  # slow to load, and only advice needs it
-
+    # Read from its file, since importing pypinyin would load its phrases too: 50 MB, and half a second.
+    readings = Path(str(distribution("pypinyin").locate_file("pypinyin/pinyin_dict.json"))).read_bytes()
+    pinyin_dict = {int(code): sounds for code, sounds in json.loads(readings).items()}
     codes = [code for code in pinyin_dict if 0x4E00 <= code <= 0x9FFF]
     merged: dict[str, str] = {}
     by_character, by_sound = defaultdict(set), defaultdict(list)
@@ -53,10 +57,6 @@ def _sounds() -> tuple[dict[str, set[str]], dict[str, list[int]]]:
             by_character[chr(code)].add(merged[reading])
             by_sound[merged[reading]].append(code)
     return dict(by_character), dict(by_sound)
-
-
-def load_sounds() -> None:
-    _sounds()
 
 
 def _likeness(typed: str, found: str) -> float:

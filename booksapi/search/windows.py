@@ -1,7 +1,7 @@
 """Hits gathered into entries, and the text that an entry shows."""
 
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,19 +17,22 @@ from booksapi.text.sentences import pauses, sentence_ends
 _MARGIN = 6
 
 
-@dataclass(frozen=True)
-class Window:
+class Window(NamedTuple):
     refs: tuple[Ref, ...]
     text: str
-    lines: tuple[Ref, ...]  # the paragraph that each line of the text is of
+    lines: list[str] | None  # the ref of each line, where the text spans paragraphs
     voice: tuple[str, str] | None  # in a chat archive, its first hit's speaker and time
     unshown: int  # matches in these paragraphs that lie beyond the text
 
 
 def _best_cut(text: str, allowed: range, ideal: int) -> int:
     for cuts in (sentence_ends, pauses):
-        if near := [cut for cut in cuts(text) if cut in allowed]:
-            return min(near, key=lambda cut: abs(cut - ideal))
+        best = -len(text)
+        for cut in cuts(text):
+            if cut in allowed and abs(cut - ideal) < abs(best - ideal):
+                best = cut
+        if best in allowed:
+            return best
     return ideal
 
 
@@ -54,12 +57,17 @@ def shown_text(block: Block, start: int, end: int) -> str:
     return block.text(start, end).replace(PARAGRAPH_BREAK, "\n").strip()
 
 
-def _text_and_lines(block: Block, start: int, end: int) -> tuple[str, tuple[Ref, ...]]:
+def _text_and_lines(block: Block, start: int, end: int) -> tuple[str, list[str] | None]:
     text = block.text(start, end).rstrip()
-    chapter, first = block.ref_at(start + len(text) - len(text.lstrip()))
-    paragraphs = text.lstrip().split(PARAGRAPH_BREAK)
-    lines = [Ref(chapter, n) for n, paragraph in enumerate(paragraphs, first) for _ in range(1 + paragraph.count("\n"))]
-    return "\n".join(paragraphs), tuple(lines)
+    shown = text.lstrip()
+    if PARAGRAPH_BREAK not in shown:
+        return shown, None
+    chapter, first = block.ref_at(start + len(text) - len(shown))
+    paragraphs = shown.split(PARAGRAPH_BREAK)
+    lines = [f"{chapter}:{number}" for number in range(first, first + len(paragraphs))]
+    if "\n" in shown:
+        lines = [ref for ref, each in zip(lines, paragraphs, strict=True) for _ in each.split("\n")]
+    return "\n".join(paragraphs), lines
 
 
 class Entries:
@@ -78,7 +86,7 @@ class Entries:
         # What each hit must show.
         self.cores = self.anchors if findings.within == "chapter" else self._with_company
         self.chapters = found.block.chapters_at(self.anchors.starts)
-        self.firsts = np.flatnonzero(self._opens_entry())
+        self.firsts = self._opens_entry().nonzero()[0]
 
     @property
     def spreads(self) -> Positions:

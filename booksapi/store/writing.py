@@ -23,7 +23,7 @@ _DELETE = text("DELETE FROM booksapi.books WHERE id = :id RETURNING key")
 _DELETE_TEXT = [
     text(f"DELETE FROM booksapi.{table} WHERE book = :key") for table in ("chapters", "paragraphs", "chapter_parts")
 ]
-_LOAD_IN_BULK = text("SELECT set_config('gin_pending_list_limit', '64MB', true), set_config('work_mem', '96MB', true)")
+_LOAD_IN_BULK = text("SELECT set_config('gin_pending_list_limit', '16MB', true), set_config('work_mem', '96MB', true)")
 _FLUSH = text("SELECT gin_clean_pending_list('booksapi.chapter_parts_lexemes')")
 
 

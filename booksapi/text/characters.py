@@ -111,7 +111,7 @@ def kind_table() -> NDArray[np.uint8]:
 
 
 def kind_of(character: str) -> int:
-    return int(kind_table()[ord(character)])
+    return kind_table().data[ord(character)]
 
 
 def fold(text: str) -> str:

@@ -20,7 +20,7 @@ class Addresses:
         self.base, self._token = base, token
 
     def with_query(self, path: str, arguments: dict[str, object]) -> str:
-        query = {name: spelled(value) for name, value in arguments.items()} | (
+        query = {name: str(value) if type(value) is int else spelled(value) for name, value in arguments.items()} | (
             {"token": self._token} if self._token else {}
         )
         return f"{self.base}{path}?{urlencode(query, safe=':*,@')}" if query else self.base + path

@@ -1,7 +1,7 @@
 """The Flask application."""
 
 import logging
-import secrets
+import random
 import time
 from collections.abc import Iterable
 from urllib.parse import urlsplit
@@ -50,7 +50,7 @@ def _health() -> Response:
 
 
 def _begin() -> None:
-    g.started, g.request_id = time.perf_counter(), secrets.token_hex(4)
+    g.started, g.request_id = time.perf_counter(), f"{random.getrandbits(32):08x}"
 
 
 def _finish(response: Response) -> Response:

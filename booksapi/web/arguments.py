@@ -86,6 +86,8 @@ def _multipart(request: Request, takes_upload: bool) -> Iterator[tuple[str, Any]
 
 def read_body(request: Request, operation: Operation | None, max_file_bytes: int, may_upload: bool) -> Body:
     """`operation` is None where the body has yet to name it."""
+    if request.method == "GET" and request.environ.keys().isdisjoint(("CONTENT_LENGTH", "HTTP_TRANSFER_ENCODING")):
+        return Body([])
     takes_upload = may_upload and (operation is None or operation.takes_upload)
     is_multipart = request.mimetype == "multipart/form-data"
     if takes_upload and (operation or is_multipart):

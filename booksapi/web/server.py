@@ -1,5 +1,6 @@
 """Serving with gunicorn."""
 
+import ctypes
 import gc
 import logging
 import re
@@ -18,13 +19,13 @@ from booksapi.errors import BadRequest, BooksApiError
 from booksapi.library.core import Library, Processes
 from booksapi.library.workers import cores
 from booksapi.operations.registry import api_version
-from booksapi.search.spelling import load_sounds
 from booksapi.web.app import create_app
 from booksapi.web.worker import PatientWorker, limit_stalls
 
 _log = logging.getLogger("booksapi")
 _INBOX_SECONDS = 2
 _THREADS = 16
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -43,6 +44,13 @@ def listen(host: str, port: int) -> socket.socket:
 def _accept_unescaped_urls() -> None:
     """curl sends Chinese in a URL as it was typed, and gunicorn would answer with a 400."""
     message.RFC9112_TARGET_INVALID = re.compile(r"[^\x21-\x7e\x80-\xff]")
+
+
+def _return_large_arrays() -> None:
+    """glibc would keep the memory of each dropped block for the thread that used it, and a worker would only grow."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        for option, value in {_M_ARENA_MAX: 1, _M_MMAP_THRESHOLD: 2 << 20, _M_TRIM_THRESHOLD: 16 << 20}.items():
+            mallopt(option, value)
 
 
 def _escape_path(_: Any, request: Any) -> None:
@@ -83,9 +91,8 @@ class _Server(BaseApplication):  # type: ignore[misc]
 def serve(library: Library, listener: socket.socket, when_ready: Callable[[], None]) -> None:
     """Runs until SIGTERM or SIGINT, and then raises SystemExit: in each worker too."""
     app = create_app(library)
-    # Made once, before the workers fork, and shared by them.
-    api_version()
-    load_sounds()
+    api_version()  # once, and not in each worker
+    _return_large_arrays()
     library.processes = Processes.FOR_ANY
     library.database.disconnect()
     _accept_unescaped_urls()
