@@ -5,6 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
+from benchmarks.chats import chats
 from benchmarks.libraries import ten_novels, thousand_books
 from benchmarks.notes import many_notes
 from benchmarks.one_book import one_book
@@ -16,6 +17,7 @@ BENCHMARKS = {
     "novels": ten_novels,
     "thousand": thousand_books,
     "notes": many_notes,
+    "chats": chats,
     "soak": soak,
 }
 

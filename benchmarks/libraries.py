@@ -1,6 +1,7 @@
 """Ten long novels, and a thousand ordinary books: how much a large library slows things."""
 
 import statistics
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -16,21 +17,22 @@ def _grow(product: Product, count: int, write: Callable[[int, Path], prose.Chapt
     chapters = write(0, folders["first"])
     for number in range(1, count):
         write(number, folders["last" if number == count - 1 else "rest"])
-    asked = queries(chapters, 460, seed=2)
+    asked = queries(chapters, 1600, seed=2)
 
     def one_book(own: list[str]) -> float:
-        return statistics.median([seconds(product.search, "book-0", q) for q in own][30:])
+        time.sleep(5)  # for PostgreSQL to finish writing out the import
+        return statistics.median([seconds(product.search, "book-0", q) for q in own][100:])
 
     product.serve()
     first, _ = timed_import(product, folders["first"])
-    alone = one_book(asked[:230])
+    alone = one_book(asked[:800])
     rest, peak = timed_import(product, folders["rest"])
     last, _ = timed_import(product, folders["last"])
     books = product.every("books", "/api/books", limit=10_000)
     report("the library", f"{len(books):,} books, {sum(book['chars'] for book in books):,} characters")
     report("import of all but two; peak memory of a process", f"{rest:.0f} s; {peak:.0f} MB")
     report("the last import against the first", f"{last:.1f} s against {first:.1f} s: {last / first:.2f}×")
-    report("a search in one book, against that book alone", f"{one_book(asked[230:]) / alone:.2f}×")
+    report("a search in one book, against that book alone", f"{one_book(asked[800:]) / alone:.2f}×")
     totals = {q: product.search("book-0", q, limit=1)["total"] for q in asked if " " not in q}
     ranked = sorted(totals, key=totals.get)
     for what, terms in [("rare", ranked[:9]), ("common", ranked[-9:])]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import unquote
 
 from booksapi.errors import Refused
@@ -12,7 +13,7 @@ from booksapi.formats.decoding import Decoder
 from booksapi.formats.flow import Flow, only_pictures
 from booksapi.formats.lines import plain_lines
 from booksapi.formats.marks import Mark, chapter_marks
-from booksapi.formats.markup import note_if_malformed, soup_of
+from booksapi.formats.markup import MALFORMED, is_well_formed, note_if_malformed, soup_of
 from booksapi.formats.package import Item, Package
 from booksapi.formats.page import Page, read_page
 from booksapi.formats.repairs import Repairs
@@ -30,6 +31,7 @@ class EpubReader:
         self._archive, self._package, self._package_name = archive, package, package_name
         self._decoder, self._repairs = decoder, repairs
         self._flow = Flow()
+        self._meanwhile = ThreadPoolExecutor(1)
 
     def _readable(self, item: Item) -> Item | None:
         """The item, or the first of its fallbacks that is a page."""
@@ -79,9 +81,10 @@ class EpubReader:
         elif text is None:
             self._repairs.note("Pages that are damaged or encrypted were left out", name)
         else:
-            if media_type.endswith("xml"):
-                note_if_malformed(text, name, self._repairs)
+            checked = self._meanwhile.submit(is_well_formed, text)  # lxml does that without the interpreter's lock
             self._flow.add(name, read_page(text, name, self._repairs), apart)
+            if not checked.result() and media_type.endswith("xml"):
+                self._repairs.note(MALFORMED, name)
 
     def _tables_of_contents(self) -> Iterator[tuple[str, list[Entry]]]:
         items = self._package.items.values()
@@ -94,7 +97,10 @@ class EpubReader:
         ]:
             if name and (text := self._decoder.text(self._archive.read(name) or b"", name)):
                 note_if_malformed(text, name, self._repairs)
-                yield name, entries(soup_of(text, name, self._repairs))
+                found = entries(soup_of(text, name, self._repairs))
+                yield name, found
+                if sum(self._target(entry.href, name) in self._flow.pages for entry in found) == len(found) > 2:
+                    return
 
     def _target(self, href: str, beside: str) -> str | None:
         path = href.partition("#")[0].partition("?")[0].strip()
@@ -164,10 +170,11 @@ class EpubReader:
     def read(self) -> Book:
         spine = self._spine()
         self._archive.check_size(spine)
-        for name, (item, linear) in spine.items():
-            self._add_page(name, item.media_type, apart=not linear)
-        contents = list(dict(self._tables_of_contents()).items())
-        self._add_pages_outside_the_spine(contents, set(spine))
+        with self._meanwhile:
+            for name, (item, linear) in spine.items():
+                self._add_page(name, item.media_type, apart=not linear)
+            contents = list(dict(self._tables_of_contents()).items())
+            self._add_pages_outside_the_spine(contents, set(spine))
         if not self._flow.pages:
             raise self._no_pages()
         self._flow.check_has_text()

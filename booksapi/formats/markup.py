@@ -3,6 +3,7 @@
 import html
 import re
 from html.entities import html5
+from itertools import pairwise
 
 from bs4 import BeautifulSoup
 from lxml import etree
@@ -10,6 +11,7 @@ from lxml import etree
 from booksapi.errors import Refused
 from booksapi.formats.repairs import Repairs
 
+MALFORMED = "Malformed XML was mended"
 _MOST_EXPANDED_CHARS = 5_000_000
 _PROLOGUE = re.compile(r"<\?xml[^>]*>|<!DOCTYPE[^>\[]*(?:\[.{0,100000}?\]\s*)?>", re.DOTALL | re.IGNORECASE)
 _DECLARATION = re.compile(r"""<!ENTITY\s+([\w.-]+)\s+(?:"([^"]*)"|'([^']*)'|SYSTEM|PUBLIC)""")
@@ -20,10 +22,8 @@ _SELF_CLOSED = re.compile(r"<(?!(?:br|hr|img|meta|link)\b)([\w:.-]++)([^<>]*+)(?
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 # What follows one of these is not read as markup until its end comes, if it ever does.
-_SWALLOWING = [(re.compile("<!--"), re.compile("-->"))] + [
-    (re.compile(rf"<{tag}\b[^<>]*>", re.IGNORECASE), re.compile(rf"</{tag}\b", re.IGNORECASE))
-    for tag in ("title", "script", "style", "textarea", "iframe")
-]
+_RAW_TEXT = "title|script|style|textarea|iframe"
+_SWALLOWING = re.compile(rf"<(?:!--|(?P<opening>{_RAW_TEXT})\b[^<>]*>|/(?P<closing>{_RAW_TEXT})\b)", re.IGNORECASE)
 
 
 def _without_prologue(text: str, name: str, repairs: Repairs) -> str:
@@ -60,11 +60,17 @@ def _xml_parser(recover: bool) -> etree.XMLParser:
     )
 
 
-def note_if_malformed(text: str, name: str, repairs: Repairs) -> None:
+def is_well_formed(text: str) -> bool:
     try:
         etree.fromstring(text.encode(errors="replace"), _xml_parser(recover=False))
     except etree.XMLSyntaxError:
-        repairs.note("Malformed XML was mended", name)
+        return False
+    return True
+
+
+def note_if_malformed(text: str, name: str, repairs: Repairs) -> None:
+    if not is_well_formed(text):
+        repairs.note(MALFORMED, name)
 
 
 def xml_root(text: str, name: str, repairs: Repairs) -> etree._Element | None:
@@ -94,12 +100,17 @@ def as_html(text: str, name: str, repairs: Repairs) -> str:
     """XHTML or HTML, rewritten where an HTML parser would misread it: it takes <title/> for a tag left open."""
     text = _CDATA.sub(lambda found: html.escape(found[1]), _without_prologue(text, name, repairs))
     text = _SELF_CLOSED.sub(lambda tag: f"<{tag[1]}{tag[2][:-1]}></{tag[1]}>", _CONTROLS.sub("", text))
-    for opening, closing in _SWALLOWING:
-        closed_until = max((found.end() for found in closing.finditer(text)), default=0)
-        rest, unclosed = opening.subn("", text[closed_until:])
-        if unclosed:
-            repairs.note("Tags or comments that were never closed were mended", name)
-            text = text[:closed_until] + rest
+    unclosed: dict[str, list[tuple[int, int]]] = {}
+    for found in _SWALLOWING.finditer(text):
+        if found["opening"] or found[0] == "<!--":
+            unclosed.setdefault((found["opening"] or "").lower(), []).append(found.span())
+        else:
+            unclosed.pop(found["closing"].lower(), None)
+    last_comment_end = text.rfind("-->")
+    spans = sorted(span for tag, own in unclosed.items() for span in own if tag or span[0] > last_comment_end)
+    if spans:
+        repairs.note("Tags or comments that were never closed were mended", name)
+        text = "".join(text[end:start] for (_, end), (start, _) in pairwise([(0, 0), *spans, (len(text), 0)]))
     return _EARLY_END.sub("", text)
 
 

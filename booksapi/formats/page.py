@@ -63,6 +63,9 @@ class _Opened(NamedTuple):
     offset: int  # at which of that run's pieces
 
 
+_PLAIN_PARAGRAPH = _Opened("p", None, 0, 0)
+
+
 class _Reader:
     """The target of lxml's parser. A run is the text between two blocks or line breaks."""
 
@@ -80,7 +83,23 @@ class _Reader:
         self._is_code = self._in_title = self._after_drop_cap = False
         self._inner_role: Role | None = None
 
+    def _is_busy(self) -> bool:
+        return bool(self._unread or self._preformatted or self._after_drop_cap or self._waiting or self._afterwards)
+
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if (
+            tag == "p"
+            and not attributes
+            and len(self._open) < MAX_NESTING
+            and not self._is_busy()
+            and not "".join(self._pieces).strip()
+        ):
+            # What the rest of this method comes to for a plain paragraph, which is nearly every element of a book.
+            self._pieces, self._joint, self._heading = [], Joint.BLOCK, 0
+            self._run += 1
+            self._paragraphs += 1
+            self._open.append(_PLAIN_PARAGRAPH)
+            return
         if len(self._open) >= MAX_NESTING:
             raise Refused(
                 "nested_too_deep",
@@ -120,6 +139,8 @@ class _Reader:
 
     def end(self, _: str) -> None:
         opened = self._open.pop()
+        if opened is _PLAIN_PARAGRAPH and self._end_plain_paragraph():
+            return
         self._in_title = False
         if self._unread:
             self._unread -= 1
@@ -128,6 +149,17 @@ class _Reader:
             self._end_inline(opened, opened.role)
         if opened.tag in _BLOCKS:
             self._end_block(opened.tag)
+
+    def _end_plain_paragraph(self) -> bool:
+        """The same shortcut at the end of a paragraph, if it is one piece of text on one line."""
+        raw = self._pieces[0] if len(self._pieces) == 1 and self._joint is Joint.BLOCK else ""
+        if self._linked or self._is_busy() or not raw.isprintable() or not (text := one_line(raw)):
+            return False
+        self.page.lines.append(Line(text))
+        self._pieces = []
+        self._run += 1
+        self._paragraphs -= 1
+        return True
 
     def close(self) -> Page:
         self._after_drop_cap = False
@@ -145,7 +177,7 @@ class _Reader:
             self._tables.append(Table())
         elif tag in ("td", "th") and self._tables:
             self._tables[-1].start_cell(len(self.page.lines), attributes)
-        self._heading = _HEADINGS.get(tag, 0 if tag == "p" and self.page.lines else self._heading)
+        self._heading = _HEADINGS.get(tag, 0 if tag == "p" else self._heading)
 
     def _end_block(self, tag: str) -> None:
         if tag == "pre":

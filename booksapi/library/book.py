@@ -1,5 +1,6 @@
 """One book, as a snapshot of the database has it."""
 
+import threading
 from collections.abc import Collection, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -19,6 +20,8 @@ from booksapi.store import reading
 from booksapi.text.characters import PARAGRAPH_BREAK
 from booksapi.text.languages import is_cjk
 
+_indexing = threading.Lock()
+
 
 class Caches(NamedTuple):
     outlines: Cache[Outline]
@@ -30,6 +33,12 @@ class Caches(NamedTuple):
             Cache(50_000, lambda outline: 20 + len(outline.chapters)),
             Cache(megabytes << 20, lambda block: block.nbytes),
         )
+
+
+def _index(block: Block) -> None:
+    """In the background, since a block answers without its index meanwhile. One at a time, for the memory."""
+    with _indexing:
+        block.index_characters()
 
 
 class NotCached(Exception):
@@ -72,7 +81,7 @@ class OpenBook:
         voices = Voices(*reading.speakers_and_times(self._connection, self.key, list(numbers))) if is_chats else None
         block = Block(texts, self.language, voices)
         if to_keep:
-            block.index_characters()
+            threading.Thread(target=_index, args=[block], daemon=True).start()
         return block
 
     def _candidates(self, query: Query) -> Collection[int]:

@@ -127,16 +127,18 @@ class Library:
         processes = min(books, cores(), _MOST_PROCESSES) if is_much else 0
         return processes if processes >= self.processes else 0
 
-    def synchronise(self, afresh: bool = False) -> list[str]:
+    def synchronise(self, afresh: bool = False, waits: bool = True) -> list[str]:
         """Index whatever differs from the folder, or everything; give what is wrong with any book's files."""
         self._indexer.check_claim()
         book_ids = self._indexer.differing(afresh)
+        if not waits and any(map(self._indexer.is_being_indexed, book_ids)):
+            return []  # an import is under way, and indexes its own books
         records = self.shelf.records() if book_ids else {}
         size = sum(records[book_id].chars for book_id in book_ids if book_id in records)
         with workers(self._indexer, self._processes(len(book_ids), size)) as submit:
             indexed = [submit(Indexer.try_index, book_id, afresh) for book_id in book_ids]
             problems = [problem for future in indexed if (problem := future.result())]
-        self._indexer.settle(problems)
+        self._indexer.settle(problems, has_indexed=bool(book_ids))
         return problems
 
     def import_sources(self, sources: Sequence[Source], options: Options) -> Iterator[Outcome]:
@@ -156,5 +158,5 @@ class Library:
         with self.database.writing() as connection:
             if not try_lock(connection, "inbox"):
                 return []
-            self.synchronise()
+            self.synchronise(waits=False)
             return Inbox(self.shelf, lambda sources: self.import_sources(sources, Options())).take()

@@ -7,7 +7,7 @@ from booksapi.search.lexemes import Lexicon, index_version
 from booksapi.shelf.folder import Shelf
 from booksapi.shelf.records import Record
 from booksapi.store import schema, writing
-from booksapi.store.database import Database
+from booksapi.store.database import Database, try_lock
 
 _log = logging.getLogger("booksapi")
 
@@ -70,12 +70,17 @@ class Indexer:
         same = {book_id for book_id, record in records.items() if indexed.get(book_id) == _version(record)}
         return sorted((present | indexed.keys()) - (set() if everything else same))
 
+    def is_being_indexed(self, book_id: str) -> bool:
+        with self.database.snapshot() as connection:
+            return not try_lock(connection, f"book {book_id}")
+
     def index(self, book_id: str, afresh: bool = False) -> None:
         """In one transaction, so that readers see the old book or the new one."""
         with self.database.writing(f"book {book_id}") as connection:
             record = self.shelf.record(book_id)
             if record and not afresh and writing.versions(connection, book_id).get(book_id) == _version(record):
                 return
+            self.check_folder()  # or a volume that has just gone would read as every book removed
             writing.delete_book(connection, book_id)
             if record:
                 chapters, lexicon = self.shelf.chapters(book_id, record), Lexicon(record.details.language)
@@ -91,9 +96,10 @@ class Indexer:
             return str(error)
         return None
 
-    def settle(self, problems: list[str]) -> None:
+    def settle(self, problems: list[str], has_indexed: bool = True) -> None:
         with self.database.writing() as connection:
-            writing.settle_index(connection)
+            if has_indexed:
+                writing.settle_index(connection)
             schema.mark_filled(connection)
         for problem in set(problems) - self._reported:
             _log.warning("%s", problem)

@@ -105,7 +105,7 @@ class Block:
         present = np.flatnonzero(counts)
         own = _bucket_table()[present]
         sizes = np.bincount(own, counts[present], 0x10000).astype(np.int32)
-        buckets = _buckets_of(self.codes)
+        buckets = self._buckets
         order = buckets.argsort(kind="stable")[sizes[_UNLISTED] :]
         positions, followers = order.astype(np.int32), buckets[1:].take(order)
         sizes[_UNLISTED] = 0
@@ -116,6 +116,7 @@ class Block:
         bits = np.packbits(is_start, bitorder="little").view(np.uint64)
         tallies = np.bitwise_count(bits).astype(np.intp)
         self._index = _CharacterIndex(positions, followers, bounds, varied, bits, tallies.cumsum() - tallies - 1)
+        vars(self).pop("_buckets", None)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -134,7 +135,7 @@ class Block:
     def _candidates(self, wanted: Sequence[_Character]) -> tuple[Positions, set[int]]:
         """Where the characters may start, and the offsets of those that are known to be in the right bucket there."""
         if (index := self._index) is None:
-            return np.flatnonzero(self._buckets == wanted[0].bucket).astype(np.int32), {0}
+            return (self._buckets == wanted[0].bucket).nonzero()[0].astype(np.int32), {0}
         bounds = index.bounds
         anchor = min(wanted[:-1] or wanted, key=lambda each: bounds[each.bucket + 1] - bounds[each.bucket])
         listed = slice(bounds[anchor.bucket], bounds[anchor.bucket + 1])

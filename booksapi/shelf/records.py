@@ -2,7 +2,6 @@
 
 import gzip
 import hashlib
-import json
 import zlib
 from collections.abc import Sequence
 from itertools import starmap
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from booksapi.errors import Unavailable
 from booksapi.files import replacing
@@ -81,7 +80,7 @@ def read_text(folder: Path, record: Record) -> list[Chapter]:
         with gzip.open(path) as lines:
             for line in lines:
                 digest.update(line)
-                chapters.append(_chapter(json.loads(line)))
+                chapters.append(_chapter(from_json(line, cache_strings=False)))
     except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError):
         chapters = []
     if not chapters or digest.hexdigest() != record.text_hash:

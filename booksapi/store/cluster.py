@@ -35,7 +35,7 @@ log_min_error_statement = panic
 """
 
 
-def _clusters_folder() -> Path:
+def clusters_folder() -> Path:
     return Path("/var/cache/booksapi") if os.geteuid() == 0 else platformdirs.user_cache_path("booksapi")
 
 
@@ -156,7 +156,7 @@ class PrivateCluster:
 
     def __init__(self, library: Path, programs: Programs) -> None:
         path = os.fsencode(library.resolve())
-        self._clusters = _clusters_folder()
+        self._clusters = clusters_folder()
         self._server = _Server(self._clusters / hashlib.sha256(path).hexdigest()[:16], programs)
         self._process = os.getpid()
         self.conninfo = self._server.conninfo

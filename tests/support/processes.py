@@ -16,6 +16,7 @@ from urllib.parse import quote, urlencode
 
 import pytest
 
+from booksapi.store.cluster import clusters_folder
 from tests.support.api import Reads
 
 ROOT = Path(__file__).parents[2]
@@ -117,6 +118,12 @@ class Product(Reads):
     def serve(self, *arguments):
         port = free_port()
         return self.wait_until_serving(self.spawn("serve", "--port", port, *arguments), port)
+
+    def postgres_pid(self):
+        (note,) = [
+            each for each in clusters_folder().glob("*/library") if each.read_text() == str(self.library.resolve())
+        ]
+        return int((note.parent / "data/postmaster.pid").read_text().split()[0])
 
     def stop(self, how=signal.SIGTERM):
         """SIGINT and SIGKILL go to the workers too, as from a terminal or a power cut."""
