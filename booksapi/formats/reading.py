@@ -137,4 +137,5 @@ def read_book(path: Path, name: str, encoding: str | None = None, sidecar: Detai
         description=details.description[:_LONGEST_DESCRIPTION],
         identifier=details.identifier[:_LONGEST_DETAIL],
     )
-    return replace(book, details=details, warnings=repairs.warnings)
+    cover = book.cover if book.cover and read_cover(path, book.cover) else ""
+    return replace(book, details=details, warnings=repairs.warnings, cover=cover)

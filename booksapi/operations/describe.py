@@ -71,7 +71,7 @@ def _term_in(text: str) -> str:
 def _sample(call: Call) -> Sample:
     sample = Sample()
     with call.snapshot() as snapshot:
-        if book := min(snapshot.books, key=lambda book: len(book.id), default=None):
+        if book := min(snapshot.books, key=lambda book: (book.info.kind, len(book.id)), default=None):
             chapter = next(chapter for chapter in book.outline.chapters if chapter.paragraphs)
             (first,) = book.paragraphs_from(Ref(chapter.number, 1), 1, chapter.number)
             sample = Sample(book.id, _term_in(first.text), str(first.ref), book.id)
