@@ -1,4 +1,4 @@
-"""The settings, each read from the environment variable BOOKSAPI_<NAME>."""
+"""The settings, each read from the environment variable BOOKSAPI_<NAME>. docs/settings.md describes them."""
 
 import os
 import re
@@ -22,39 +22,30 @@ def _default_library() -> Path:
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="BOOKSAPI_", env_ignore_empty=True, frozen=True)
 
-    library: Path = Field(
-        default_factory=_default_library,
-        description="The library folder. Default: `./library` if it holds a `library.json`, else your data folder.",
-    )
-    database_url: SecretStr | None = Field(
-        default=None, description="An external PostgreSQL, as `postgresql://…`. Default: a private one."
-    )
-    postgres_bin: Path | None = Field(
-        default=None, description="The folder of `initdb` and `pg_ctl`, where they are not found unaided."
-    )
-    token: SecretStr | None = Field(
-        default=None, description="The secret that every caller must send. Needed to listen beyond loopback."
-    )
-    agent_token: SecretStr | None = Field(
-        default=None,
-        description="A second secret, which can read books and read and write their notes. It may stand in a URL.",
-    )
-    public_read: bool = Field(default=False, description="Anyone may read books and their present notes.")
-    public_url: str | None = Field(
-        default=None, description="The address behind a proxy or tunnel, with any path prefix."
-    )
-    cors_origins: str = Field(default="", description="Other sites whose pages may call the API, separated by commas.")
-    calls_per_minute: int = Field(
-        default=600, gt=0, description="The most calls from an address that sends no token. Default: 600."
-    )
-    search_seconds: float = Field(
-        default=10, gt=0, le=10, description="The longest that a search may take. Default and most: 10."
-    )
-    max_file_bytes: int = Field(default=MAX_FILE_BYTES, gt=0, description="The largest file to import. Default: 1 GB.")
-    workers: int | None = Field(default=None, gt=0, description="Server processes. Default: one a core, at most 4.")
-    cache_megabytes: int = Field(
-        default=220, ge=0, description="Searched text that each server process keeps in memory. Default: 220."
-    )
+    library: Path = Field(default_factory=_default_library)
+    database_url: SecretStr | None = None
+    postgres_bin: Path | None = None
+    token: SecretStr | None = None
+    agent_token: SecretStr | None = None
+    public_read: bool = False
+    public_url: str | None = None
+    cors_origins: str = ""
+    calls_per_minute: int = Field(default=600, gt=0)
+    search_seconds: float = Field(default=10, gt=0, le=10)
+    max_file_bytes: int = Field(default=MAX_FILE_BYTES, gt=0)
+    workers: int | None = Field(default=None, gt=0)
+    cache_megabytes: int = Field(default=220, ge=0)
+    model_url: str | None = Field(default=None, pattern=r"^https?://\S+$")
+    model: str | None = None
+    model_key: SecretStr | None = None
+    model_context: int = Field(default=32_000, ge=2000)
+    model_seconds: float = Field(default=300, gt=0)
+    embedding_model: str | None = None
+
+    @property
+    def key_to_send(self) -> str:
+        """Never empty, or OpenAI's client would send the user's OPENAI_API_KEY to this endpoint."""
+        return self.model_key.get_secret_value() if self.model_key else "no-key"
 
     @field_validator("public_url")
     @classmethod
@@ -77,6 +68,10 @@ def _check_together(settings: Settings) -> Settings:
             raise BadRequest(
                 "bad_setting", f"BOOKSAPI_{name.upper()} needs BOOKSAPI_TOKEN too.", f"Make one with: {MAKE_A_TOKEN}"
             )
+    if settings.embedding_model and not settings.model_url:
+        raise BadRequest(
+            "bad_setting", "BOOKSAPI_EMBEDDING_MODEL needs BOOKSAPI_MODEL_URL too.", "Set that to the endpoint."
+        )
     if settings.token and settings.token == settings.agent_token:
         raise BadRequest("bad_setting", "BOOKSAPI_AGENT_TOKEN is the same as BOOKSAPI_TOKEN.", "Give it another value.")
     return settings

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from booksapi.cli import browsing, connecting, doctor, importing, notes, serving
+from booksapi.cli import asking, browsing, connecting, doctor, importing, notes, serving
 from booksapi.cli.opening import LibraryOption, choose_library
 
 app = typer.Typer(
@@ -40,6 +40,9 @@ for command in (browsing.books, browsing.toc, browsing.read, browsing.search, br
     app.command()(command)
 app.add_typer(notes.memory, name="memory")
 app.add_typer(notes.todo, name="todo")
+app.command()(asking.ask)
+app.command()(asking.digest)
+app.command("compile")(asking.compile_notes)
 app.command()(connecting.connect)
 app.command()(connecting.mcp)
 app.command()(importing.remove)

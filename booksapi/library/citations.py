@@ -29,8 +29,8 @@ def _short(text: str) -> str:
 
 
 class CitationChecker:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+    def __init__(self, snapshot: Snapshot, to_chapter: int | None = None) -> None:
+        self._snapshot, self._to_chapter = snapshot, to_chapter
         self._books: dict[str, OpenBook | None] = {}
         self._deadline = Deadline()
 
@@ -39,12 +39,15 @@ class CitationChecker:
             self._books[book_id] = self._snapshot.with_id(book_id)
         return self._books[book_id]
 
+    def _span(self, book: OpenBook) -> range:
+        return book.outline.everything[: self._to_chapter]
+
     def _fault(self, citation: Citation, own_book: str) -> str | None:
         if not (book := self._book(citation.book or own_book)):
             return f"the library has no book {citation.book or own_book}; cite one as [@book-id/{citation.ref}]"
         chapter = citation.ref.chapter
-        if chapter not in book.outline.everything:
-            return f"the book has {book.info.chapters} chapters"
+        if chapter not in self._span(book):
+            return f"the chapters are 1 to {self._span(book)[-1]}"
         count = book.outline[chapter].paragraphs
         is_there = 1 <= citation.ref.paragraph <= citation.last_paragraph <= count
         return None if is_there else f"chapter {chapter} has {count} paragraphs"
@@ -76,7 +79,7 @@ class CitationChecker:
     def _whereabouts(self, quote: str, citation: Citation, book: OpenBook) -> tuple[str, Passage | None]:
         """What the book does say, and the passage if it is the one meant."""
         try:
-            judgement = judge_quote(book.scope(book.outline.everything, self._deadline), quote, _MOST_PASSAGES)
+            judgement = judge_quote(book.scope(self._span(book), self._deadline), quote, _MOST_PASSAGES)
         except BadRequest:
             return "check_quote finds the true wording", None
         if not judgement.passages:

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from bs4.dammit import UnicodeDammit
 
-from booksapi.memory.links import Link, links_in
+from booksapi.memory.links import Link, citations_in, links_in
 from booksapi.model import PERSONAL
 from booksapi.text.characters import codes_of, fold
 from booksapi.text.cleaning import one_line
@@ -129,6 +129,13 @@ class Note:
     @property
     def updated(self) -> datetime:
         return datetime.fromtimestamp(int(self.modified), UTC)
+
+    def stays_within(self, last_chapter: int) -> bool:
+        """Whether it cites its book, and nothing after this chapter. One that cites nothing may know anything."""
+        cited = [
+            each for group in citations_in(self.content) for each in group.citations if each.book in ("", self.book)
+        ]
+        return bool(cited) and all(each.ref.chapter <= last_chapter for each in cited)
 
     @property
     def is_todo(self) -> bool:

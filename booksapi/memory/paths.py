@@ -74,3 +74,9 @@ def locate(folder: Path, path: str, may_recase: str = "") -> Path:
     if place.exists() and not place.is_file():
         raise _bad_path(path, "is a folder")
     return place
+
+
+def name_for(text: str) -> str:
+    """A file name, without its ending, made of the text's first words."""
+    name = "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text.casefold())))[:40].strip("-")
+    return name if name and not _RESERVED.fullmatch(name) else f"note-{name}".strip("-")

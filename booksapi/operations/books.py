@@ -8,11 +8,12 @@ from booksapi.model import PERSONAL, Access, BookInfo, Kind
 from booksapi.operations.fields import (
     Limit,
     NotesBook,
+    NotesToChapter,
     Offset,
     Reader,
     paged,
 )
-from booksapi.operations.notes import NoteEntry, note_entry, notes_book
+from booksapi.operations.notes import NoteEntry, note_entry, notes_book, spoiler_free
 from booksapi.operations.registry import Call, Link, Parameters, Reply, link, operation
 from booksapi.operations.todos import Todo, open_todos
 
@@ -73,6 +74,7 @@ def list_books(call: Call, asked: ListBooks) -> Books:
 
 class GetBook(Parameters):
     book: NotesBook
+    to_chapter: NotesToChapter = None
 
 
 class BookReply(BookEntry):
@@ -94,6 +96,7 @@ def get_book(call: Call, asked: GetBook) -> BookReply:
         info = None if asked.book == PERSONAL else snapshot.book(asked.book).info
         book = info.id if info else notes_book(call, snapshot, PERSONAL)
     notes = [note for note in call.library.vault.notebook(book).index.refresh().notes.values() if not note.is_todo]
+    notes = list(filter(spoiler_free(call, book, asked.to_chapter), notes))
     entries, room = [], _INDEX_CHARS
     for note in sorted(notes, key=lambda note: (note.status == "superseded", -note.modified, note.path)):
         entry = note_entry(note)
@@ -101,13 +104,14 @@ def get_book(call: Call, asked: GetBook) -> BookReply:
             break
         entries.append(entry)
     rules = call.library.vault.rules() if call.access >= Access.AGENT else None
-    links = {"memory": link("list_memory", book=book), "recall": link("recall", book=book)}
+    same = {"book": book, "to_chapter": asked.to_chapter}
+    links = {"memory": link("list_memory", **same), "recall": link("recall", **same)}
     personal = BookEntry(id=PERSONAL, title="Personal notes", authors=[], language="und", chapters=0, chars=0)
     return BookReply(
         **vars(book_entry(info) if info else personal),
         description=info.details.description if info else "Notes about the user or the whole library.",
         warnings=list(info.warnings) if info else [],
-        links={"toc": link("get_toc", book=book), "start": link("read_chapter", book=book, chapter=1), **links}
+        links={"toc": link("get_toc", **same), "start": link("read_chapter", chapter=1, **same), **links}
         if info
         else {**links, "todos": link("list_todos")},
         reader=call.reader(book) if info else None,

@@ -148,6 +148,8 @@ class CheckQuote(Parameters):
 
 
 class Quoted(ShortHit):
+    part: str | None = None
+    around: str = Field(description="The same with a little on either side, which shows who is speaking.")
     last_ref: str | None = Field(None, description="Where it ends, if in another paragraph.")
 
 
@@ -165,6 +167,8 @@ def _quoted(book: OpenBook, passage: Passage) -> Quoted:
         last_ref=str(passage.last) if passage.last != passage.first else None,
         chapter_title=book.outline[passage.first.chapter].title,
         text=passage.text,
+        part=book.outline.part_of(passage.first.chapter),
+        around=passage.around,
     )
 
 
@@ -185,7 +189,7 @@ def check_quote(call: Call, asked: CheckQuote) -> QuoteVerdict:
             span_of(book, asked.from_chapter, asked.to_chapter), Deadline(call.library.settings.search_seconds)
         )
     verdict, passages, total = judge_quote(scope, asked.text, _MOST_MATCHES)
-    fitting = max(1, asked.max_chars // max((len(passage.text) for passage in passages), default=1))
+    fitting = max(1, asked.max_chars // max((len(passage.text + passage.around) for passage in passages), default=1))
     quoted = [_quoted(book, passage) for passage in passages[:fitting]]
     if verdict == "absent":
         return QuoteVerdict(book=book.id, verdict=verdict, total=0, matches=[], nearest=quoted[0] if quoted else None)

@@ -39,6 +39,10 @@ FromChapter = Annotated[
     int | str | None, Field(description="The first chapter to look at: a number, or part of a title.")
 ]
 ToChapter = Annotated[int | str | None, Field(description="The spoiler guard: nothing comes from after this chapter.")]
+NotesToChapter = Annotated[
+    int | str | None,
+    Field(description="The spoiler guard: only notes that cite the book, and nothing after this chapter."),
+]
 WithinReach = Annotated[
     Annotated[int, Field(ge=0, le=MAX_WITHIN)] | Literal["paragraph", "chapter"] | None,
     Field(

@@ -12,7 +12,8 @@ METHOD = [
     "With many hits, trace before paging: it shows the arc and the leads to search next. Add a term to narrow.",
     "read_context round a hit. People have other names, and speakers lie: search for what would refute your answer.",
     "Cite refs (197:12 is chapter 197, paragraph 12). A hit's text may span paragraphs: its lines field has the "
-    "ref of each line. If the user is still reading, send to_chapter, the spoiler guard, on every call.",
+    "ref of each line. If the user is still reading, send to_chapter, the spoiler guard, to every operation that "
+    "takes it.",
     "write_memory what you learned, false leads too, citing as: “exact words” [@197:12].",
 ]
 
@@ -30,7 +31,8 @@ QUERY_SYNTAX = {
 HABITS = [
     "search shows context characters on either side of a match, and near means within characters. Both default to "
     "200 in Chinese, Japanese or Korean, else 500; context=40 is a cheap first look.",
-    "book is an id or part of a title, or _personal for notes on the user. A chapter is a number or part of a title.",
+    "book is an id or part of a title, or _personal for notes on the user. A chapter is part of a title, or its "
+    "number in get_toc, which counts front matter: for the printed number, send 'chapter 20'.",
     "A reply that was cut has next, the call for the rest. max_chars goes up to 40000. An error says what to send.",
     "Notes are Markdown with [[links]]. Optional YAML front matter: title, aliases, type, tags, summary, status "
     "(hypothesis, confirmed, refuted, superseded), superseded_by.",

@@ -1,5 +1,6 @@
 """Reading a book's notes."""
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import Annotated
 
@@ -16,11 +17,13 @@ from booksapi.operations.fields import (
     Limit,
     MaxChars,
     NotesBook,
+    NotesToChapter,
     Offset,
     Period,
     Since,
     Until,
     paged,
+    span_of,
 )
 from booksapi.operations.registry import Call, Link, Parameters, Reply, again, operation
 
@@ -48,6 +51,14 @@ def open_notes(call: Call, asked: str) -> tuple[str, list[str]]:
     with call.snapshot() as snapshot:
         book = notes_book(call, snapshot, asked)
         return book, sorted({book, *visible_books(call, snapshot)})
+
+
+def spoiler_free(call: Call, book: str, to_chapter: int | str | None) -> Callable[[Note], bool]:
+    if to_chapter is None or book == PERSONAL:
+        return lambda _: True
+    with call.snapshot() as snapshot:
+        last = span_of(snapshot.book(book), None, to_chapter)[-1]
+    return lambda note: note.stays_within(last)
 
 
 def path_from(book: str, note: Note) -> str:
@@ -82,6 +93,7 @@ class ListMemory(Parameters):
     tag: Annotated[str | None, Field(description="Only those with this tag, or one nested in it.")] = None
     since: Since = None
     until: Until = None
+    to_chapter: NotesToChapter = None
     limit: Limit = 100
     offset: Offset = 0
 
@@ -101,6 +113,7 @@ def _is_under(name: str, parent: str) -> bool:
 def list_memory(call: Call, asked: ListMemory) -> NoteList:
     """A book's notes, without their content."""
     (book, _), period = open_notes(call, asked.book), Period.of(asked.since, asked.until)
+    is_safe = spoiler_free(call, book, asked.to_chapter)
     notes = [
         note
         for _, note in sorted(call.library.vault.notebook(book).index.refresh().notes.items())
@@ -109,6 +122,7 @@ def list_memory(call: Call, asked: ListMemory) -> NoteList:
         and (not asked.type or name_key(note.field("type")) == name_key(asked.type))
         and (not asked.tag or any(_is_under(tag, asked.tag) for tag in note.tags))
         and period.holds(note.updated)
+        and is_safe(note)
     ]
     page, rest = paged("list_memory", asked, notes, lambda note: len(note.summary) + len(note.title))
     return NoteList(book=book, total=len(notes), notes=[note_entry(note) for note in page], next=rest)

@@ -1,6 +1,5 @@
 """Todos and ideas. Each is a note in `_personal/todos/`, which a person may also write by hand."""
 
-import re
 from datetime import date
 from itertools import count
 from typing import Annotated, Literal
@@ -10,14 +9,14 @@ from pydantic import AfterValidator, Field
 from booksapi.errors import NotFound, shown
 from booksapi.memory.editing import with_fields
 from booksapi.memory.note import Note, name_key
+from booksapi.memory.paths import name_for
 from booksapi.model import PERSONAL
 from booksapi.operations.fields import Limit, Offset, Tags, paged
 from booksapi.operations.registry import Call, Link, Parameters, Reply, operation
-from booksapi.text.cleaning import one_line
 
 Status = Literal["open", "done", "dropped"]
 Kind = Literal["todo", "idea"]
-_LONGEST_ID, _LONGEST_SHOWN = 40, 2000
+_LONGEST_SHOWN = 2000
 
 
 def _checked_date(text: str) -> str:
@@ -127,10 +126,7 @@ def add_todo(call: Call, asked: AddTodo) -> OneTodo:
         "type": None if asked.type == "todo" else asked.type,
     }
     content = f"{with_fields('', fields)}{asked.text}\n"
-    words = "-".join(re.findall(r"[^\W_]+", one_line(asked.text).casefold()))[:_LONGEST_ID].strip("-")
-    stem = (
-        words if len(words) > 4 or not words.isascii() else f"todo-{words}".strip("-")
-    )  # con and nul name no file on Windows
+    stem = name_for(asked.text)
     with call.library.changing_notes():
         taken = {name.casefold() for name in _todo_notes(call)}
         path = next(f"todos/{name}.md" for n in count(1) if (name := stem if n == 1 else f"{stem}-{n}") not in taken)

@@ -93,6 +93,8 @@ def _lines(fields: Mapping[str, Any]) -> Iterator[str]:
         elif key in ("content", "rules"):
             yield f"{key}:"
             yield from (f"> {line}" for line in value.splitlines())
+        elif key == "warnings":
+            yield from (f"warning: {_inline(item)}" for item in items)
         elif not isinstance(items[0], dict):
             yield f"{key}: {_inline(value)}"
         elif "text" in items[0] and "ref" in items[0]:

@@ -1,4 +1,4 @@
-"""Books, their chapters and paragraphs, and the index of the chapters."""
+"""Books, their chapters and paragraphs, the index of the chapters, and the cache of embeddings."""
 
 from alembic import op
 
@@ -54,6 +54,10 @@ CREATE TABLE booksapi.chapter_parts (
     part integer NOT NULL,
     lexemes tsvector NOT NULL,
     PRIMARY KEY (book, chapter, part)
+);
+CREATE TABLE booksapi.vectors (
+    key text PRIMARY KEY,
+    vector bytea NOT NULL
 );
 ALTER TABLE booksapi.chapter_parts ALTER lexemes SET STORAGE EXTERNAL, ALTER lexemes SET STATISTICS 0;
 CREATE INDEX chapter_parts_lexemes ON booksapi.chapter_parts USING gin (lexemes);

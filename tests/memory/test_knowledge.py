@@ -141,3 +141,10 @@ def test_todos_are_notes_that_a_person_can_edit(api):
         == "---\ndue: 2026-01-01 # soon\n---\nVisit Ida\n"
     )
     assert "due" in api.problem(400, "POST", "/api/todos", json={"text": "x", "due": "soon"})["detail"]
+
+
+def test_the_spoiler_guard_holds_back_notes_that_may_know_more(notes, api):
+    for path, content in {"early.md": "Frost [@1:2]", "late.md": "Frost [@1:2] [@3:1]", "uncited.md": "Frost"}.items():
+        notes.write(path, content)
+    for url in (f"/api/books/{notes.book}", notes.url, "/api/recall"):
+        assert [note["path"] for note in api.get(url, book=notes.book, to_chapter=2)["notes"]] == ["early.md"]

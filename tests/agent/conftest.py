@@ -1,0 +1,69 @@
+"""An OpenAI-compatible endpoint on loopback that says what each test has scripted."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+KEY = "sk-never-shown"
+TOPICS = [("pear", "fruit"), ("frost", "cold"), ("wasp", "insect")]
+
+
+class Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_POST(self):
+        asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(asked)
+        if self.path.endswith("/embeddings") and not self.server.script:
+            rows = [[0.01 + any(word in text.lower() for word in topic) for topic in TOPICS] for text in asked["input"]]
+            return self.reply(200, {"data": [{"index": n, "embedding": row} for n, row in enumerate(rows)]})
+        step = self.server.script.pop(0) if len(self.server.script) > 1 else self.server.script[0]
+        if step is None:  # no reply, until the client gives up
+            return self.rfile.read(1)
+        if isinstance(step, int):
+            return self.reply(step, {"error": {"message": f"No: {self.headers['Authorization']}"}})
+        message, reason = {"role": "assistant", "content": step}, "stop"
+        if isinstance(step, tuple):
+            function = {"name": step[0], "arguments": step[1] if isinstance(step[1], str) else json.dumps(step[1])}
+            call = {"id": f"call{len(self.server.requests)}", "type": "function", "function": function}
+            message, reason = {"role": "assistant", "content": None, "tool_calls": [call]}, "tool_calls"
+        elif step.endswith("…"):
+            reason = "length"
+        choice = {"index": 0, "message": message, "finish_reason": reason}
+        usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
+        return self.reply(
+            200,
+            {"id": "1", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice], "usage": usage},
+        )
+
+    def reply(self, status, body):
+        data = json.dumps(body).encode()
+        self.send_response(status)
+        for name, value in {
+            "Content-Type": "application/json",
+            "Content-Length": len(data),
+            "Retry-After-Ms": 1,
+        }.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(data)
+
+
+@pytest.fixture
+def model(product):
+    """Its script has replies, (tool, arguments), HTTP statuses, and None for silence. The last step repeats."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.script, server.requests = [], []
+        server.settings = {
+            "model_url": f"http://127.0.0.1:{server.server_port}/v1",
+            "model": "scripted",
+            "model_key": KEY,
+        }
+        server.told = lambda: json.dumps(server.requests[-1]["messages"], ensure_ascii=False)
+        product.settings |= server.settings
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
