@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchmarks.chats import chats
 from benchmarks.libraries import ten_novels, thousand_books
+from benchmarks.meaning import meaning
 from benchmarks.notes import many_notes
 from benchmarks.one_book import one_book
 from benchmarks.soak import soak
@@ -19,6 +20,7 @@ BENCHMARKS = {
     "notes": many_notes,
     "chats": chats,
     "soak": soak,
+    "meaning": meaning,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

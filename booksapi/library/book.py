@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from booksapi.library.cache import Cache
-from booksapi.library.outline import Outline
+from booksapi.library.outline import BLOCK_CHARS, Outline
 from booksapi.model import Paragraph, Ref
 from booksapi.search.block import BYTES_PER_CHARACTER, Block, Stretch
 from booksapi.search.deadline import Deadline
@@ -57,6 +57,10 @@ class OpenBook:
         if self._snapshot is None:
             raise NotCached
         return self._snapshot
+
+    @property
+    def everything(self) -> range:
+        return range(1, self.info.chapters + 1)
 
     @property
     def usual_reach(self) -> int:
@@ -108,6 +112,11 @@ class OpenBook:
     def _stretches(
         self, span: range, deadline: Deadline, query: Query | None, among: Collection[int] | None
     ) -> Iterator[Stretch]:
+        is_unknown = self._caches.outlines.get(self._identity) is None
+        if among is not None and is_unknown and self.info.chars <= BLOCK_CHARS:  # most have no hit, and need no outline
+            deadline.check()
+            yield Stretch.of(self._read_block(among, to_keep=False), span)
+            return
         keeps = among is None and self.info.chars * BYTES_PER_CHARACTER <= self._caches.blocks.size
         for numbers in self.outline.blocks:
             wanted = range(max(numbers.start, span.start), min(numbers.stop, span.stop))

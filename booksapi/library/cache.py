@@ -1,4 +1,4 @@
-"""The text and outlines that a process keeps. Keys hold the text's hash, so nothing here can be stale."""
+"""The text and outlines that a process keeps. A book's keys hold its text's hash, so they cannot be stale."""
 
 import threading
 from collections.abc import Callable, Hashable
@@ -21,11 +21,13 @@ class Cache(Generic[Value]):
         with self._lock:
             return self._values.get(key)
 
-    def load(self, key: Hashable, make: Callable[[], Value]) -> Value:
-        if (value := self.get(key)) is not None:
+    def load(
+        self, key: Hashable, make: Callable[[], Value], is_fresh: Callable[[Value], bool] = lambda _: True
+    ) -> Value:
+        if (value := self.get(key)) is not None and is_fresh(value):
             return value
         with self._loading:
-            if (value := self.get(key)) is None:
+            if (value := self.get(key)) is None or not is_fresh(value):
                 value = make()
                 if self._size_of(value) <= self.size:
                     with self._lock:

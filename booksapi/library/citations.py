@@ -40,7 +40,7 @@ class CitationChecker:
         return self._books[book_id]
 
     def _span(self, book: OpenBook) -> range:
-        return book.outline.everything[: self._to_chapter]
+        return book.everything[: self._to_chapter]
 
     def _fault(self, citation: Citation, own_book: str) -> str | None:
         if not (book := self._book(citation.book or own_book)):

@@ -16,7 +16,7 @@ from booksapi.text.characters import fold
 from booksapi.text.titles import Titles, is_mere_number
 
 # Large enough that a long novel is a few blocks, and small enough that one loads in a fraction of a second.
-_BLOCK_CHARS = 4_000_000
+BLOCK_CHARS = 4_000_000
 _REF = re.compile(r"\[?@?(\d{1,9})\s*[:：]\s*(\d{1,9})\]?")
 
 
@@ -32,7 +32,7 @@ class Outline:
     def blocks(self) -> list[range]:
         starts, chars = [1], 0
         for chapter in self.chapters:
-            if chars and chars + chapter.chars > _BLOCK_CHARS:
+            if chars and chars + chapter.chars > BLOCK_CHARS:
                 starts.append(chapter.number)
                 chars = 0
             chars += chapter.chars

@@ -3,7 +3,6 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +34,26 @@ def _searched_text(note: Note) -> str:
     return one_line(" / ".join(note.names.values())) + PARAGRAPH_BREAK + one_line(f"{note.path} {note.content}")
 
 
+class _NotesBlock(Block):
+    def __init__(self, notes: Sequence[Note], language: str) -> None:
+        super().__init__(enumerate(map(_searched_text, notes)), language)
+        self.versions = _versions(notes)
+
+
+def _versions(notes: Sequence[Note]) -> list[tuple[str, str]]:
+    return [(note.path, note.revision) for note in notes]
+
+
+def _block_of(group: Sequence[Note], number: int, language: str, blocks: Cache[Block]) -> Block:
+    """It takes the place of the group's last block, so that a run of writes does not push books out of the cache."""
+    versions = _versions(group)
+    return blocks.load(
+        ("notes", group[0].book, number, language),
+        lambda: _NotesBlock(group, language),
+        is_fresh=lambda block: isinstance(block, _NotesBlock) and block.versions == versions,
+    )
+
+
 class _Shelved:
     """Notes as the chapters of blocks."""
 
@@ -46,11 +65,8 @@ class _Shelved:
             groups: defaultdict[int, list[Note]] = defaultdict(list)
             for note in sorted(notes, key=lambda note: note.path):
                 groups[zlib.crc32(note.path.encode()) % count].append(note)
-            for group in groups.values():
-                key = (language, hash(tuple((note.path, note.revision) for note in group)), len(group))
-                stretches.append(
-                    Stretch.of(blocks.load(key, partial(Block, enumerate(map(_searched_text, group)), language)))
-                )
+            for number, group in groups.items():
+                stretches.append(Stretch.of(_block_of(group, number, language, blocks)))
                 self.notes += group
         self.scope = Scope(stretches, Deadline())
 

@@ -39,7 +39,7 @@ def _cost(book: OpenBook, chapters: Collection[int]) -> int:
 def _candidates(snapshot: Snapshot, term: Term) -> dict[int, set[int]]:
     if asked := tsquery(term, {stemming_language(book.language) for book in snapshot.books}):
         return snapshot.candidates(asked)
-    return {book.key: set(range(1, book.info.chapters + 1)) for book in snapshot.books}
+    return {book.key: set(book.everything) for book in snapshot.books}
 
 
 def sweep(
@@ -57,7 +57,11 @@ def sweep(
 
     def proposed(terms: list[dict[int, set[int]]], every: bool) -> list[tuple[OpenBook, set[int]]]:
         combine = set.intersection if every else set.union
-        found = ((book, combine(*(term.get(book.key, set()) for term in terms))) for book in snapshot.books)
+        found = (
+            (book, combine(*(term.get(book.key, set()) for term in terms)))
+            for book in snapshot.books
+            if any(book.key in term for term in terms)
+        )
         return [(book, chapters) for book, chapters in found if chapters and (not said or book.info.kind == "chats")]
 
     # Counting each term needs the chapters that have any of them; the hits need only those that have all.
@@ -72,7 +76,7 @@ def sweep(
         spent += _cost(book, chapters)
         if spent > _ROUND_CHARS and any(found.total for _, found in findings):
             return Round(findings, skip_books + len(findings), counts_every_term=False)
-        scope = book.scope(book.outline.everything, deadline, among=chapters, said=said)
+        scope = book.scope(book.everything, deadline, among=chapters, said=said)
         findings.append((book, Findings(scope, query, book.usual_reach if within is None else within)))
     return Round(findings, None, counts_every_term and not skip_books)
 
@@ -83,7 +87,7 @@ def titled_chapters(snapshot: Snapshot, query: Query) -> Iterator[tuple[OpenBook
     asked = "&".join(f"({own})" for term in query.wanted if (own := tsquery(term, languages)))
     proposed = snapshot.candidates(f"{TITLE_LEXEME}&{asked}") if asked else {}
     for book in [book for book in snapshot.books if book.key in proposed][:_MOST_TITLED_BOOKS]:
-        yield from ((book, chapter) for chapter in book.outline.titled(query, book.outline.everything))
+        yield from ((book, chapter) for chapter in book.outline.titled(query, book.everything))
 
 
 def _likeliest_chapters(snapshot: Snapshot, query: Query) -> dict[OpenBook, set[int]]:
@@ -116,11 +120,9 @@ def library_suggestions(
     if not chosen:
         return []
     reach = next(iter(chosen)).usual_reach
-    scopes = [book.scope(book.outline.everything, deadline, among=chapters) for book, chapters in chosen.items()]
+    scopes = [book.scope(book.everything, deadline, among=chapters) for book, chapters in chosen.items()]
     text = Scope((each for scope in scopes for each in scope.stretches), deadline)
-    titles = Scope(
-        (each for book in chosen for each in book.outline.titles(book.outline.everything).stretches), deadline
-    )
+    titles = Scope((each for book in chosen for each in book.outline.titles(book.everything).stretches), deadline)
     suggestions = []
     for found in Adviser(text, titles, reach).suggestions(query, reach if within is None else within)[:3]:
         own = None if found.within == reach else found.within

@@ -146,7 +146,7 @@ def _in_library(call: Call, snapshot: Snapshot, asked: Search) -> Results:
     said = voice_filter(None, asked.since, asked.until, asked.speaker)
     swept = sweep(snapshot, query, asked.within, asked.skip_books, deadline, said)
     found = sorted(((book, own) for book, own in swept.findings if own.total), key=lambda pair: pair[0].id)
-    searched = [_searched(book, findings, range(1, book.info.chapters + 1), asked) for book, findings in found]
+    searched = [_searched(book, findings, book.everything, asked) for book, findings in found]
     page = page_of(searched, asked.order or "relevance", asked.offset, asked.limit, asked.max_chars)
     rest = again("search", asked, offset=None, skip_books=swept.next_book) if swept.next_book else None
     found_most = sorted(found, key=lambda pair: -pair[1].total)[:_MOST_BOOKS]

@@ -88,8 +88,14 @@ def paragraphs_before(connection: Connection, key: int, ref: Ref, count: int) ->
     return [Paragraph(Ref(chapter, paragraph), *rest) for chapter, paragraph, *rest in rows]
 
 
+def _use_the_index(connection: Connection) -> None:
+    if connection.info.get("planned") is not connection.get_transaction() or not connection.in_transaction():
+        connection.execute(_USE_THE_INDEX)
+        connection.info["planned"] = connection.get_transaction()
+
+
 def chapter_texts(connection: Connection, key: int, numbers: Sequence[int], separator: str) -> list[tuple[int, str]]:
-    connection.execute(_USE_THE_INDEX)
+    _use_the_index(connection)
     rows = connection.execute(_TEXTS, {"book": key, "chapters": list(numbers), "separator": separator})
     return sorted((number, words) for number, words in rows)
 
@@ -101,6 +107,6 @@ def speakers_and_times(connection: Connection, key: int, numbers: Sequence[int])
 
 def candidates(connection: Connection, tsquery: str, key: int | None = None) -> dict[int, set[int]]:
     """For each book's key, the chapters that have a part which satisfies the query."""
-    connection.execute(_USE_THE_INDEX)
+    _use_the_index(connection)
     asked = tsquery if key is None else f"{book_lexeme(key)} & ({tsquery})"
     return {found: set(numbers) for found, numbers in connection.execute(_CANDIDATES, {"tsquery": asked})}

@@ -86,7 +86,7 @@ def random_search(rng):
 @pytest.mark.parametrize("cache_megabytes", [0, 256], ids=["from the index", "from the cache"])
 @pytest.mark.parametrize("seed", range(3))
 def test_every_hit_is_found_once_in_every_order(open_library, tmp_path, monkeypatch, seed, cache_megabytes):
-    monkeypatch.setattr(outline, "_BLOCK_CHARS", 900)
+    monkeypatch.setattr(outline, "BLOCK_CHARS", 900)
     rng, api = random.Random(seed), Api(open_library(cache_megabytes=cache_megabytes), tmp_path)
     chapters = random_book(rng)
     book = api.add(chapters, language="zh")
