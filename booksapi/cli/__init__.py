@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that --help is instant."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -20,6 +21,9 @@ def main() -> None:
     gc.set_threshold(50_000, 20, 20)
     from booksapi.cli.commands import app
 
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # under an ASCII locale, printing a Chinese title would crash
+            stream.reconfigure(encoding="utf-8", errors="replace")
     for ending in (signal.SIGTERM, signal.SIGHUP):  # by unwinding, so that the private database is stopped
         if signal.getsignal(ending) is not signal.SIG_IGN:
             signal.signal(ending, _leave)

@@ -67,7 +67,8 @@ class Joiner:
                     return following.indent <= line.indent or not wide or line.text[-1].isalpha()
                 return self._marks_paragraphs and not following.indent and line.columns >= self._width - spare // 2 - 1
         if not wide:
-            return bool(self._width) and following.joint is Joint.NEWLINE and following.text[0].islower()
+            is_long = bool(self._width) or (line.columns >= 50 and not finished)
+            return is_long and following.joint is Joint.NEWLINE and following.text[0].islower()
         if following.joint is Joint.NEWLINE and not self._width:
             return False
         return not finished and not following.indent and _SHORTEST_WRAPPED <= line.columns <= _LONGEST_WRAPPED

@@ -9,7 +9,8 @@ _INVISIBLE = (
 )
 # A joiner is spelling in Arabic and Indic scripts and between emoji; anywhere else it only hides a word.
 _STRAY_JOINER = r"(?<![\u0600-\u0dff\u2600-\u27bf\ufe0f\U0001f000-\U0001faff])[\u200c\u200d]"
-_UNWANTED = re.compile(f"[{_INVISIBLE}]|{_STRAY_JOINER}")
+_TERMINAL_COLOUR = r"\x1b\[[0-9;]*m"
+_UNWANTED = re.compile(f"{_TERMINAL_COLOUR}|[{_INVISIBLE}]|{_STRAY_JOINER}")
 _COMPOUND = re.compile(r"[\u0132\u0133\ufb00-\ufb06]|[\uff66-\uff9d][\uff9e\uff9f]")
 _SUSPECT = re.compile(rf"[{_INVISIBLE}\u200c\u200d\u0132\u0133\ufb00-\ufb06\uff9e\uff9f]")
 # The ideographic space is left out: it lays out Chinese verse and headings.

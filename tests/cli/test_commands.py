@@ -80,3 +80,9 @@ def test_an_illustrated_book_of_500_megabytes_takes_little_memory(product, tmp_p
     assert timed_import(product, tmp_path / "big.epub")[1] < 300
     product.run("remove", "the-orchard")
     (tmp_path / "big.epub").unlink()
+
+
+def test_chinese_prints_under_an_ascii_locale(product, tmp_path, monkeypatch):
+    for name, value in {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}.items():
+        monkeypatch.setenv(name, value)
+    assert "果园" in product.run("import", write(tmp_path / "果园.txt", "梨花开了。"), encoding="utf-8").stdout

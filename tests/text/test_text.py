@@ -31,7 +31,7 @@ def test_folding_twice_changes_nothing_and_keeps_each_kind():
 
 
 def test_cleaning_drops_what_hides_a_word_and_keeps_what_spells_one():
-    assert one_line(" ﬁre\u00adside\u200b\0  cafe\u0301\u00a0ｶﾞ\n") == "fireside café ガ"
+    assert one_line(" \x1b[1mﬁre\u00adside\u200b\0  cafe\u0301\u00a0ｶﾞ\n") == "fireside café ガ"
     assert one_line("می\u200cروم 👩\u200d🌾 a\u200db") == "می\u200cروم 👩\u200d🌾 ab"
 
 
