@@ -51,7 +51,10 @@ class Source:
         ]
 
     def size(self) -> int:
-        return sum(path.stat().st_size for path in self.files() if path.exists())
+        try:
+            return sum(path.stat().st_size for path in self.files())
+        except OSError:  # which is reported when the source's turn comes
+            return 0
 
 
 def _is_unpacked_epub(folder: Path) -> bool:
