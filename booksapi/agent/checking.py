@@ -10,7 +10,7 @@ from booksapi.operations.clues import CheckQuote, check_quote
 from booksapi.operations.registry import Call
 from booksapi.search.quotes import letters_of
 
-_BARE_REF = re.compile(r"[\[(]@?((?:[a-z0-9-]+/)?\d+:\d+)[\])]")
+_BARE_REF = re.compile(r"(?:\[@?|\(@)((?:[a-z0-9-]+/)?\d+:\d+)[\])]")
 _QUOTE = re.compile(r'“([^“”]{1,2000})”|「([^「」]{1,2000})」|"([^"\n]{1,2000})"')
 # Anything shorter is a name or a term in quotation marks.
 _SHORTEST_QUOTE_BYTES = 18

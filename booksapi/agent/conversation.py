@@ -27,7 +27,7 @@ class Budget(NamedTuple):
 class Answer(NamedTuple):
     text: str
     unverified: list[str]
-    book: str | None
+    book: str | None  # only if it was confined to one: else it may hold what is private
 
 
 def _shrunk(result: str) -> str:
@@ -105,4 +105,4 @@ class Conversation:
             result = self._agent.run_sync(question, message_history=self._history, usage_limits=limits)
         text = whole_text(result)
         self._history = result.all_messages()
-        return Answer(text, self._faults, self._book)
+        return Answer(text, self._faults, toolbox.book)

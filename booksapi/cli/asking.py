@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from booksapi.cli.opening import LibraryOption, opened
+from booksapi.cli.opening import Book, LibraryOption, opened
 from booksapi.errors import BadRequest
 from booksapi.model import PERSONAL
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from booksapi.agent.conversation import Answer, Conversation
     from booksapi.library.core import Library
 
-Book = Annotated[str, typer.Argument(help="An id, or part of a title.")]
 MaxSteps = Annotated[int, typer.Option(min=1, help="The most calls of the model.")]
 MaxTokens = Annotated[int, typer.Option(min=1, help="The most tokens, sent and received.")]
 

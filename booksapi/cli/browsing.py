@@ -5,9 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from booksapi.cli.opening import JsonOption, LibraryOption, opened
+from booksapi.cli.opening import Book, JsonOption, LibraryOption, opened
 
-Book = Annotated[str, typer.Argument(help="An id, or part of a title.")]
 ToChapter = Annotated[str | None, typer.Option(metavar="N", help="Show nothing after this chapter.")]
 FromChapter = Annotated[str | None, typer.Option(metavar="N", help="Start at this chapter.")]
 Within = Annotated[str | None, typer.Option(help="What near means: characters, paragraph or chapter.")]
@@ -98,6 +97,7 @@ def search(
     exact: Exact = False,
     limit: int = 10,
     offset: int = 0,
+    skip_books: int = 0,
     as_json: JsonOption = False,
     library: LibraryOption = None,
 ) -> None:
@@ -112,6 +112,7 @@ def search(
         "to_chapter": to_chapter,
         "limit": limit,
         "offset": offset,
+        "skip_books": skip_books,
         "max_chars": 40_000,
     }
     with opened(library) as own:
@@ -129,7 +130,9 @@ def search(
         for ref, line in zip(hit.get("lines") or [hit["ref"]] * len(lines), lines, strict=True):
             showing.print_line(ref, highlighted(line, patterns, languages[hit.get("book") or reply["book"]]))
         print()
-    more = f" --offset {offset + len(reply['hits'])} shows more." if reply["next"] else ""
+    rest = reply["next"]["arguments"] if reply["next"] else {}
+    options = "".join(f" --{name.replace('_', '-')} {rest[name]}" for name in ("offset", "skip_books") if name in rest)
+    more = f"{options} shows more." if options else ""
     showing.remark(f"{'At least ' * (reply.get('complete') is False)}{reply['total']:,} hits.{more}")
     _show_dead_end(reply)
     raise typer.Exit(not reply["total"])

@@ -73,7 +73,7 @@ def recall(
     """Print the notes that match."""
     from booksapi.cli import showing
 
-    reply = showing.call(library, "recall", q=" ".join(query), book=book)
+    reply = showing.call(library, "recall", "notes", q=" ".join(query), book=book, max_chars=40_000)
     if as_json:
         showing.print_json(reply)
     for note in [] if as_json else reply["notes"]:

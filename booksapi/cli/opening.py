@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 LibraryOption = Annotated[
     Path | None, typer.Option("--library", help="The library folder, instead of BOOKSAPI_LIBRARY.")
 ]
+Book = Annotated[str, typer.Argument(help="An id, or part of a title.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, for a script.")]
 
 

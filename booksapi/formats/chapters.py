@@ -109,7 +109,9 @@ def split_chapters(lines: Sequence[Line], marks: Sequence[Mark], title: str, rep
         untitled = len(own)
         name = _take_title(mark, own, is_heading=not mark.label and not mark.stand_in)
         # Web novels often have the heading twice.
-        while 0 < len(own) < untitled and letters(own[0].text) == letters(name) and _heading_at(own, 0) == 1:
+        while 0 < len(own) < untitled and letters(own[0].text) == letters(name):
+            if len(own) > 1 and own[1].joint in (Joint.BREAK, Joint.WRAP):  # a poem that is named for its first line
+                break
             del own[0]
         while levels and levels[-1] >= mark.level:
             levels.pop()

@@ -52,6 +52,9 @@ def _markdown(text: str, name: str, repairs: Repairs) -> tuple[Page, Details]:
     for label in set(re.findall(r"^\[\^([\w-]+)\]:", body, re.MULTILINE)):
         # CommonMark has no footnotes: it would leave the marker in the sentence, and may take the note for a link.
         body = re.sub(rf"(?<=\S)\[\^{label}\]", "", body.replace(f"\n[^{label}]:", f"\n\n\\[{label}]"))
+    body = re.sub(
+        r"^(?= {0,3}\[[^\]\n]+\]:\s*[^\x00-\x7f])", r"\\", body, flags=re.MULTILINE
+    )  # words, and no link's address
     page = read_page(MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").render(body), name, repairs)
     title, authors, language, description = (
         texts_in(fields.get(key, fields.get(other)))

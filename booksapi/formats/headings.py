@@ -56,7 +56,8 @@ def _chinese(text: str) -> Heading | None:
         return None
     rest = found["rest"]
     if rest[:1].isalnum() or rest[:1] in tuple("，,。"):  # 第三回合 and 第二部电影 open sentences
-        if re.search("[，,。；“「]", rest) or rest[0] in "合的中里裡是" or len(rest) > 24:
+        stops = "[，,。；“「]" if found["unit"] == "章" else "[，,。；“「！？…：]"
+        if re.search(stops, rest) or rest[0] in "合的中里裡是" or len(rest) > 24:
             return None
     elif "。" in rest[:-1] or (rest.endswith(("。", "，")) and len(rest) > 20) or re.fullmatch(r"\W*[完终終]\W*", rest):
         return None

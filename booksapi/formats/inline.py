@@ -28,7 +28,7 @@ _DECLARED = [
 _SIGN = r"(?:注|註|n\.?)?\s*(?:\d{1,4}|[a-z]|[ivx]{1,5}|[一二三四五六七八九十]{1,3})|[注註*＊†‡§¶①-⑳㈠-㈩]+"
 _MARKER = re.compile(rf"[\[(（〔【［]?(?:{_SIGN})[\])）〕】］]?,?", re.IGNORECASE)
 _UNMISTAKABLE_MARKER = re.compile(rf"[\[〔【［](?:{_SIGN})[\]〕】］]|[*＊†‡①-⑳]+", re.IGNORECASE)
-_PAGE_NUMBER = re.compile(r"\W*(?:(?:pg?|page|s|seite)\W*|第)?\s*(?:\d+[a-z]?|[ivxlcdm]+)?\s*[页頁]?\W*", re.IGNORECASE)
+_PAGE_NUMBER = re.compile(r"\W*(?:(?:pg?|page|s|seite)\W*|第)?\s*(?:\d+[a-z]?|[ivxlcdm]+)\s*[页頁]?\W*", re.IGNORECASE)
 # A power follows a number, a bracket or a short name (10, cm, sin); a note follows a word or a sentence.
 _ENDS_A_WORD = re.compile(rf"(?:[^\W\d]{{4}}|[.,;:!?”’\"]|(?![米尺里寸])[{WIDE}])$")
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
@@ -37,7 +37,8 @@ _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻
 def role_of(tag: str, attributes: Mapping[str, str]) -> Role | None:
     if words := " ".join(filter(None, map(attributes.get, ("epub:type", "role", "class")))).lower():
         for role, pattern in _DECLARED:
-            if pattern.search(words) and (role is not Role.NOTE or tag in ("span", "small")):
+            is_heading = tag in ("h1", "h2", "h3", "h4", "h5", "h6")
+            if pattern.search(words) and not is_heading and (role is not Role.NOTE or tag in ("span", "small")):
                 return role
     if tag == "a" and "href" in attributes:
         return Role.LINK

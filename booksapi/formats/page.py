@@ -44,6 +44,8 @@ _UNREAD = frozenset(
 _SOURCE_LINE_END = re.compile(
     rf"(?<=[{WIDE}])[ \t]*[\r\n][ \t\r\n]*+(?=\S|\u3000)|(?<=\S)[ \t]*[\r\n][ \t\r\n]*+(?=[{WIDE}])"
 )
+_CODE_LINE = re.compile(r"^.*(?:[;{}]\s*$|=|\w\()", re.MULTILINE)
+_ONE_LETTER_WORDS = "AIOÀÁÅYEÉÈUАВИКОСУЯІ"
 _DESCRIPTION = re.compile(rf"(?:\S+\s+){{3}}\S|.*[{WIDE}]{{4}}")
 
 
@@ -205,10 +207,10 @@ class _Reader:
             self._afterwards.append(Line(one_line(kept), is_prose=False))
             kept = ""
         elif role is Role.DROP_CAP:
-            # A, I and O may be whole words; any other letter cannot be.
+            # The space after a letter that could be a whole word is meant.
             letter = text.strip().lstrip("“‘\"'")
             self._after_drop_cap = (
-                len(letter) == 1 and letter.isalpha() and (letter not in "AIO" or opened.tag in _BLOCKS)
+                len(letter) == 1 and letter.isalpha() and (letter not in _ONE_LETTER_WORDS or opened.tag in _BLOCKS)
             )
             kept = text.rstrip() if self._after_drop_cap else text
         elif role is Role.LINK:
@@ -275,7 +277,8 @@ class _Reader:
         if self._preformatted:
             return
         raw = self._take_run()
-        if len(raw) > _LONGEST_LISTING and not self._is_code and not re.search(r"[;{}=]\s*$", raw, re.MULTILINE):
+        is_code = self._is_code or len(_CODE_LINE.findall(raw)) > raw.count("\n") / 5
+        if len(raw) > _LONGEST_LISTING and not is_code:
             self.page.lines += plain_lines(raw)  # prose, typed out
         elif text := "\n".join(line.rstrip() for line in normalised(raw).splitlines()).strip("\n"):
             self.page.lines.append(Line(text, is_prose=False))

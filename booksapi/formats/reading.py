@@ -53,12 +53,12 @@ def _read_zip(archive: Archive, decoder: Decoder, repairs: Repairs, suffix: str)
             return EpubReader(archive, package, name, decoder, repairs).read()
     if "word/document.xml" in archive.names:
         raise _needs_converting("docx")
+    if any(name.lower().endswith(".epub") for name in archive.names):
+        raise Refused("not_a_book", "This is a zip file with EPUBs inside it.", "Unpack it, and import those.")
     if documents := [name for name in archive.names if name.lower().endswith(DOCUMENT_SUFFIXES)]:
         if name or suffix == ".epub":
             repairs.note("The package is missing or damaged, so the pages are in the order of their names")
         return read_documents(archive, documents, decoder, repairs)
-    if any(name.lower().endswith(".epub") for name in archive.names):
-        raise Refused("not_a_book", "This is a zip file with EPUBs inside it.", "Unpack it, and import those.")
     if any(name.lower().endswith((".jpg", ".jpeg", ".png", ".webp")) for name in archive.names):
         raise only_pictures()
     raise Refused(

@@ -13,6 +13,8 @@ from booksapi.shelf.folder import Shelf
 from booksapi.shelf.ids import new_id
 from booksapi.shelf.records import Record, read_text, text_fields
 
+_MOST_WARNINGS = 20
+
 
 def _fields(chapters: Sequence[Chapter], folder: Path, details: Details) -> dict[str, object]:
     if sum(chapter.chars for chapter in chapters) > MAX_BOOK_CHARS:
@@ -40,4 +42,5 @@ def archive_id(shelf: Shelf, export: Record) -> str:
 def merged_record(shelf: Shelf, book_id: str, old: Record, export: Record, folder: Path) -> Record:
     chapters = merge(shelf.chapters(book_id, old), read_text(folder, export))
     earlier = {"chosen": export.chosen.over(old.chosen), "earlier_hashes": (*old.earlier_hashes, old.source_hash)}
-    return export.model_copy(update=_fields(chapters, folder, export.own) | earlier)
+    warnings = {"warnings": tuple(dict.fromkeys(old.warnings + export.warnings))[-_MOST_WARNINGS:]}
+    return export.model_copy(update=_fields(chapters, folder, export.own) | earlier | warnings)

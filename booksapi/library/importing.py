@@ -70,7 +70,13 @@ def _split(source: Source, options: Options, folder: Path) -> Record:
     copy = (folder / "source").rename(folder / name)
     book = read_book(copy, source.file_name, options.encoding, read_sidecar(source.sidecar) if source.sidecar else None)
     warnings = [text for text in book.warnings if not (options.chosen.title and text.startswith(NO_TITLE))]
-    about = {"own": book.details, "chosen": options.chosen, "warnings": warnings, "cover": book.cover}
+    about = {
+        "own": book.details,
+        "chosen": options.chosen,
+        "warnings": warnings,
+        "cover": book.cover,
+        "opening": updates.opening_marks(book.chapters),
+    }
     origin = {"source_name": one_line(source.file_name), "source_file": name, "source_hash": source_hash}
     return Record.model_validate(text_fields(folder, book.chapters) | about | origin)
 
@@ -146,13 +152,21 @@ class Importer:
                     return book_id
             removed = self._shelf.records(removed=True)
             same_file = [book_id for book_id, old in removed.items() if old.source_hash == record.source_hash]
-            for book_id in [*same_file, *updates.namesakes(removed, record)]:
+            namesakes = updates.namesakes(removed, record)
+            for book_id in [*same_file, *(own for own, old in namesakes.items() if updates.is_same_work(old, record))]:
                 return book_id
         return new_id(record.details.title, set(self._shelf.ids()))
 
-    def _moved_text_warnings(self, book_id: str, old: Record, staged: _Staged) -> tuple[str, ...]:
+    def _update_warnings(self, book_id: str, old: Record, staged: _Staged, options: Options) -> tuple[str, ...]:
         before, after = self._shelf.chapters(book_id, old), read_text(staged.folder, staged.record)
         warnings = []
+        # Volumes of a series may share a title and an identifier, and an upload may have been the only copy.
+        if not (options.replace or options.dry_run or updates.shared_opening(before, after)):
+            with suppress(FileNotFoundError):
+                kept = self._shelf.keep_source(book_id, old).relative_to(self._shelf.root)
+                warnings.append(
+                    f"It has the identifier of {book_id}, but opens differently. The earlier file is kept as {kept}."
+                )
         if moved := updates.moved_chapters(before, after):
             warnings.append(
                 "Text changed or moved, so earlier refs may mean other paragraphs, in chapters "
@@ -178,7 +192,7 @@ class Importer:
                 with suppress(Unavailable):  # replacing a damaged book is how it is mended
                     if old := self._shelf.record(book_id):
                         record = record.model_copy(update={"chosen": record.chosen.over(old.chosen)})
-                        warnings += self._moved_text_warnings(book_id, old, staged)
+                        warnings += self._update_warnings(book_id, old, staged, options)
             if not options.dry_run:
                 self._shelf.commit(book_id, record, staged.folder)
         return Outcome(source.name, status, record.info(book_id), warnings)

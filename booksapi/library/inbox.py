@@ -74,7 +74,7 @@ class Inbox:
         for name, (source, stamp) in (self._still(changed) if changed else {}).items():
             with suppress(OSError):
                 seen = _Seen(stamp=stamp, hash=_hash(source))
-                if name in ledger and ledger[name].hash == seen.hash:
+                if any(seen.hash == known.hash for known in before.values()):  # touched, or renamed
                     ledger[name] = seen
                 else:
                     fresh[name] = source, seen

@@ -17,7 +17,7 @@ from booksapi.formats.documents import DOCUMENT_SUFFIXES
 from booksapi.formats.reading import BOOK_SUFFIXES, CONVERTIBLE_SUFFIXES
 
 SIDECAR = "metadata.opf"
-_ACCOUNT_FILE = re.compile("auth|billing|account", re.IGNORECASE)
+_OF_AN_EXPORT = re.compile(r"(?:^|/)(?:chat\.html$|file[-_]\w{8}|prod-mc-)")
 
 
 @dataclass(frozen=True)
@@ -83,27 +83,29 @@ def _sidecar_of(path: Path) -> Path | None:
     return sidecar if books <= {path.stem} else None
 
 
+def _is_unpacked_export(folder: Path) -> bool:
+    return (
+        (folder / "chat.html").exists()
+        or any(folder.glob("user*.json"))
+        or (folder / "prod-grok-backend.json").exists()
+    )
+
+
 def books_in(folder: Path) -> list[Source]:
     paths = list(_walk(folder, whole=True))
-    exports = [path for path in paths if EXPORT_NAME.fullmatch(path.name)]
-    # What lies beside an unpacked export is its attachments and account files, which are not to be read.
-    unpacked = {
-        path.parent
-        for path in exports
-        if path.parent != folder or (folder / "chat.html").exists() or any(folder.glob("user*.json"))
-    }
+    exports = {path for path in paths if EXPORT_NAME.fullmatch(path.name)}
+    unpacked = {path.parent for path in exports if _is_unpacked_export(path.parent)}
     suffixes = BOOK_SUFFIXES + CONVERTIBLE_SUFFIXES
     best: dict[Path, Source] = {}
     for path in paths:
         suffix = path.suffix.lower()
-        if path in exports or (
-            suffix in (".zip", ".json")
-            and unpacked.isdisjoint(path.parents)
-            and not _ACCOUNT_FILE.search(path.name)
-            and is_export(path)
-        ):
+        # Its account files are not to be read, and its page and attachments only repeat the conversations.
+        is_of_an_export = not unpacked.isdisjoint(path.parents) and (
+            suffix == ".json" or _OF_AN_EXPORT.search(path.relative_to(folder).as_posix())
+        )
+        if path in exports or (suffix in (".zip", ".json") and not is_of_an_export and is_export(path)):
             best[path] = Source.at(path)
-        elif (path.is_dir() or suffix in suffixes) and unpacked.isdisjoint(path.parents):
+        elif (path.is_dir() or suffix in suffixes) and not is_of_an_export:
             source = Source.at(path, _sidecar_of(path))
             rival = best.get(source.sidecar or path)
             if not rival or suffixes.index(suffix) < suffixes.index(rival.path.suffix.lower()):

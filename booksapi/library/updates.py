@@ -1,5 +1,6 @@
 """Telling a new edition of a stored book from a new book."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
@@ -31,9 +32,21 @@ def _opening(chapters: Iterable[Chapter]) -> set[str]:
     return paragraphs
 
 
-def _opens_alike(one: Sequence[Chapter], other: Sequence[Chapter]) -> bool:
+def shared_opening(one: Sequence[Chapter], other: Sequence[Chapter]) -> float:
+    """The share of the shorter opening that both have, or 0 where that is too little to mean anything."""
     first, second = _opening(one), _opening(other)
-    return sum(map(len, first & second)) >= 0.6 * min(sum(map(len, first)), sum(map(len, second)))
+    share = sum(map(len, first & second)) / min(sum(map(len, first)), sum(map(len, second)))
+    return share if share >= 0.6 else 0
+
+
+def opening_marks(chapters: Sequence[Chapter]) -> list[str]:
+    """A few hashes by which a removed book, whose text is gone, is known again."""
+    return sorted(hashlib.sha256(paragraph.encode()).hexdigest()[:8] for paragraph in _opening(chapters))[:8]
+
+
+def is_same_work(removed: Record, new: Record) -> bool:
+    has_its_identifier = bool(new.own.identifier) and removed.own.identifier == new.own.identifier
+    return has_its_identifier or not set(removed.opening).isdisjoint(new.opening)
 
 
 def namesakes(records: dict[str, Record], new: Record) -> dict[str, Record]:
@@ -50,14 +63,13 @@ def earlier_edition(
     shelf: Shelf, candidates: dict[str, Record], new: Record, chapters: Sequence[Chapter]
 ) -> str | None:
     """Of its namesakes, the one that it updates. Volumes may share an identifier, so their openings count for more."""
+    fits = {}
     for book_id, old in candidates.items():
+        share = 0.0
         with suppress(Unavailable):
-            if _opens_alike(shelf.chapters(book_id, old), chapters):
-                return book_id
-    identifier = new.own.identifier
-    return next(
-        (book_id for book_id, old in candidates.items() if identifier and old.own.identifier == identifier), None
-    )
+            share = shared_opening(shelf.chapters(book_id, old), chapters)
+        fits[book_id] = share > 0, bool(new.own.identifier) and old.own.identifier == new.own.identifier, share
+    return max((book_id for book_id, fit in fits.items() if any(fit)), key=fits.__getitem__, default=None)
 
 
 def check_no_shrinking(book_id: str, old: Record, new: Record) -> None:

@@ -1,5 +1,7 @@
 """Moving a note, and mending the links that the move would break."""
 
+from collections.abc import Container
+
 from booksapi.memory.links import Link
 from booksapi.memory.note import Note, stem_of
 from booksapi.memory.vault import Graph, Vault
@@ -9,8 +11,9 @@ def _address(note: Note | None) -> tuple[str, str] | None:
     return (note.book, note.path) if note else None
 
 
-def move_note(vault: Vault, note: Note, new_path: str) -> tuple[Note, list[Note]]:
-    """The moved note, and the notes whose links were mended."""
+def move_note(vault: Vault, note: Note, new_path: str, visible: Container[str]) -> tuple[Note, list[Note]]:
+    """The moved note, and the notes whose links were mended. Every book's are, but the caller learns only of the
+    `visible`."""
     before = Graph(vault, vault.books())
     meant: dict[tuple[str, str], dict[Link, tuple[str, str]]] = {}
     moved_to = (note.book, vault.notebook(note.book).check_free(note.path, new_path))
@@ -21,7 +24,11 @@ def move_note(vault: Vault, note: Note, new_path: str) -> tuple[Note, list[Note]
     # Its own links may be relative to its folder.
     for source, links in [*before.links_to(note), (note, note.links)]:
         targets = {link: before.resolve(link.target, source.book, source.path) for link in links}
-        meant[now_at(source)] = {link: now_at(target) for link, target in targets.items() if target}
+        meant[now_at(source)] = {
+            link: now_at(target)
+            for link, target in targets.items()
+            if target and (target.book in visible or source.book not in visible)
+        }
     vault.notebook(note.book).move(note.path, new_path)
 
     after = Graph(vault, vault.books())
@@ -41,4 +48,4 @@ def move_note(vault: Vault, note: Note, new_path: str) -> tuple[Note, list[Note]
                 content = content[: link.start] + target + content[link.end :]
         if content != source.content:
             mended.append(vault.notebook(book).write(path, content, "replace", source.revision, "mend_links")[0])
-    return vault.notebook(note.book).read(moved_to[1]), mended
+    return vault.notebook(note.book).read(moved_to[1]), [each for each in mended if each.book in visible]

@@ -130,12 +130,11 @@ class Note:
     def updated(self) -> datetime:
         return datetime.fromtimestamp(int(self.modified), UTC)
 
-    def stays_within(self, last_chapter: int) -> bool:
-        """Whether it cites its book, and nothing after this chapter. One that cites nothing may know anything."""
-        cited = [
-            each for group in citations_in(self.content) for each in group.citations if each.book in ("", self.book)
-        ]
-        return bool(cited) and all(each.ref.chapter <= last_chapter for each in cited)
+    @cached_property
+    def last_cited(self) -> int:
+        """The latest chapter of its own book that it cites; 0 if it cites none."""
+        citations = (each for group in citations_in(self.content) for each in group.citations)
+        return max((each.ref.chapter for each in citations if each.book in ("", self.book)), default=0)
 
     @property
     def is_todo(self) -> bool:

@@ -75,9 +75,10 @@ class Notebook:
         return note
 
     def old(self, path: str, revision: str) -> Note:
-        if (data := self._history.content(revision)) is None:
+        is_its_own = any(change.revision == revision for change in self.changes(path))
+        if not is_its_own or (data := self._history.content(revision)) is None:
             raise NotFound(
-                "revision_not_found", f"There is no revision {shown(revision)}.", "memory_history lists them."
+                "revision_not_found", f"The note has no revision {shown(revision)}.", "memory_history lists them."
             )
         return Note.of(self.book, checked_path(path), data, 0)
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from booksapi.errors import BadRequest, shown
 
 _LONGEST_NAME_BYTES, _LONGEST_PATH_BYTES = 255, 700
-_FORBIDDEN = re.compile(r'[<>:"\\|?*\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]')
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+_NOT_ON_WINDOWS = re.compile(r'[<>:"\\|?*]|[ .]$')
 _RESERVED = re.compile(r"(?:con|prn|aux|nul|com[1-9¹²³]|lpt[1-9¹²³])\s*(?:\..*)?", re.IGNORECASE)
 _ATTACHMENT = re.compile(
     r"\.(?:png|jpe?g|gif|webp|avif|bmp|svg|pdf|epub|zip|mp[34]|m4a|wav|ogg|mov|webm)$", re.IGNORECASE
@@ -30,17 +31,15 @@ def _fault(name: str) -> str | None:
         return "must stay in the book's folder, with no empty, . or .. part"
     if name.startswith("."):
         return "is hidden"
-    if found := _FORBIDDEN.search(name):
-        return f"holds {found[0]!r}, which a file name on Windows cannot"
-    if _RESERVED.fullmatch(name) or name.endswith((" ", ".")):
-        return "has a name that Windows does not allow"
+    if found := _UNPRINTABLE.search(name):
+        return f"holds {found[0]!r}, which a file name cannot"
     if len(unicodedata.normalize("NFD", name).encode()) > _LONGEST_NAME_BYTES:
         return f"has a name over {_LONGEST_NAME_BYTES} bytes long"
     return None
 
 
 def checked_path(path: str) -> str:
-    """The path in NFC, if every system could have a note there."""
+    """The path in NFC, if a note could be there."""
     path = unicodedata.normalize("NFC", path)
     if fault := next(filter(None, map(_fault, path.split("/"))), None):
         raise _bad_path(path, fault)
@@ -69,6 +68,9 @@ def locate(folder: Path, path: str, may_recase: str = "") -> Path:
                         path, f"differs only in case from {shown(composed)}, as on Windows and macOS it cannot"
                     )
         place /= name
+        # A file that a person has already named so stays usable.
+        if (_NOT_ON_WINDOWS.search(name) or _RESERVED.fullmatch(name)) and not os.path.lexists(place):
+            raise _bad_path(path, f"has a name that Windows does not allow, {shown(name)}")
         if place.is_symlink():
             raise _bad_path(path, "is a symbolic link, which could lead out of the book's folder")
     if place.exists() and not place.is_file():

@@ -17,7 +17,7 @@ from booksapi.operations.notes import NoteEntry, note_entry, notes_book, spoiler
 from booksapi.operations.registry import Call, Link, Parameters, Reply, link, operation
 from booksapi.operations.todos import Todo, open_todos
 
-_INDEX_CHARS, _RULES_CHARS, _MOST_TODOS = 6000, 4000, 20
+_INDEX_CHARS, _RULES_CHARS, _MOST_TODOS = 6000, 10_000, 20
 
 
 class BookEntry(Reply):

@@ -30,7 +30,7 @@ from booksapi.search.deadline import Deadline
 from booksapi.search.leads import find_leads
 from booksapi.search.matcher import Findings, Found
 from booksapi.search.quotes import Passage, Verdict, judge_quote
-from booksapi.search.windows import shown_text, widened
+from booksapi.search.windows import text_and_lines, widened
 
 _MOST_RANGES, _MOST_PEAKS, _MOST_MATCHES = 24, 5, 10
 
@@ -51,6 +51,7 @@ class ShortHit(Reply):
     ref: str
     chapter_title: str
     text: str
+    lines: list[str] | None = Field(None, description="The ref of each line of text, where it spans paragraphs.")
 
 
 class Range(Reply):
@@ -87,8 +88,10 @@ class Shape(Reply):
 def _short_hit(book: OpenBook, found: Found, hit: int) -> ShortHit:
     start, end = (int(edge[found.hits[hit]]) for edge in found.matches)
     ref = found.ref_of(hit)
-    text = shown_text(found.block, *widened(found.block, start, end, book.usual_reach // 4, book.usual_reach))
-    return ShortHit(ref=str(ref), chapter_title=book.outline[ref.chapter].title, text=text)
+    text, lines = text_and_lines(
+        found.block, *widened(found.block, start, end, book.usual_reach // 4, book.usual_reach)
+    )
+    return ShortHit(ref=str(ref), chapter_title=book.outline[ref.chapter].title, text=text, lines=lines)
 
 
 def _timeline(by_chapter: dict[int, int]) -> list[Range]:
@@ -112,7 +115,7 @@ def trace(call: Call, asked: Trace) -> Shape:
     with call.snapshot() as snapshot:
         book = snapshot.book(asked.book)
         span = span_of(book, asked.from_chapter, asked.to_chapter)
-        steering = Steering(call, [book.id], guarded=asked.to_chapter is not None)
+        steering = Steering(call, [book.id], None if asked.to_chapter is None else span[-1])
         query = steering.parse(asked.q, asked.exact)
         said = voice_filter(book, asked.since, asked.until, asked.speaker)
         scope = book.scope(span, Deadline(call.library.settings.search_seconds), said=said)
@@ -167,6 +170,7 @@ def _quoted(book: OpenBook, passage: Passage) -> Quoted:
         last_ref=str(passage.last) if passage.last != passage.first else None,
         chapter_title=book.outline[passage.first.chapter].title,
         text=passage.text,
+        lines=list(passage.lines) or None,
         part=book.outline.part_of(passage.first.chapter),
         around=passage.around,
     )

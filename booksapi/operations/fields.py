@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import accumulate
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
 from pydantic import BeforeValidator, Field
@@ -128,14 +129,10 @@ def voice_filter(
 
 
 def paged(
-    operation: str, asked: Parameters, items: Sequence[Item], size_of: Callable[[Item], int] | None = None
+    operation: str, asked: Parameters, items: Sequence[Item], size_of: Callable[[Item], int]
 ) -> tuple[Sequence[Item], Link | None]:
-    """The page that `offset` and `limit` ask for, which is also kept to about 40,000 characters; and the next."""
-    offset, limit = vars(asked)["offset"], vars(asked)["limit"]
-    page, room = items[offset : offset + limit], vars(asked).get("max_chars", 40_000)
-    for count, item in enumerate(page if size_of else ()):
-        if size_of and (room := room - size_of(item)) < 0 and count:
-            page = page[:count]
-            break
-    beyond = offset + len(page)
-    return page, again(operation, asked, offset=beyond) if beyond < len(items) else None
+    """The page that `offset` and `limit` ask for, kept to `max_chars` or else 40,000 characters; and the next."""
+    offset, limit, room = vars(asked)["offset"], vars(asked)["limit"], vars(asked).get("max_chars", 40_000)
+    sizes = accumulate(map(size_of, items[offset : offset + limit]))
+    beyond = offset + max(1, sum(size <= room for size in sizes))
+    return items[offset:beyond], again(operation, asked, offset=beyond) if beyond < len(items) else None

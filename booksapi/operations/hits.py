@@ -123,8 +123,8 @@ class NotePointer(Reply):
 class Steering:
     """What the notes of the books searched add to a search."""
 
-    def __init__(self, call: Call, books: Sequence[str], guarded: bool) -> None:
-        self._vault, self._guarded, self._is_one_book = call.library.vault, guarded, len(books) == 1
+    def __init__(self, call: Call, books: Sequence[str], to_chapter: int | None = None) -> None:
+        self._vault, self._to_chapter, self._is_one_book = call.library.vault, to_chapter, len(books) == 1
         self._books = books if self._is_one_book else sorted(set(books) & set(self._vault.books()))
 
     @cached_property
@@ -134,8 +134,13 @@ class Steering:
     def _named(self, name: str, graph: Graph) -> list[Note]:
         return [note for book in self._books for note in graph.index(book).named(name_key(name))]
 
+    def _is_spoiler(self, note: Note) -> bool:
+        return self._to_chapter is not None and note.last_cited > self._to_chapter
+
     def _names_of(self, name: str) -> list[str]:
         notes = self._named(name, Graph(self._vault, self._books))
+        if any(map(self._is_spoiler, notes)):  # that two names are one person may be the whole mystery
+            return [name]
         notes = [note for note in notes if note.status != "superseded"] or notes
         return list(
             dict.fromkeys(
@@ -164,8 +169,9 @@ class Steering:
                 path=note.path,
                 title=note.title,
                 status=note.status,
-                summary=None if self._guarded else note.summary or None,
+                summary=None if self._to_chapter else note.summary or None,
             )
             for note in notes
+            if not self._is_spoiler(note)
         ]
         return pointers[:_MOST_NOTES] or None

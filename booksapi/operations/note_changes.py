@@ -125,8 +125,8 @@ def edit_memory(call: Call, asked: EditMemory) -> Written:
                 asked.path, content, "replace", asked.if_revision, "restore" if asked.restore else "edit"
             )
         if asked.new_path and asked.new_path != note.path:
-            note, changed = move_note(call.library.vault, note, asked.new_path)
-            mended = [path_from(book, other) for other in changed if other.book in books]
+            note, changed = move_note(call.library.vault, note, asked.new_path, books)
+            mended = [path_from(book, other) for other in changed]
     warnings += _warnings(call, note, books, is_new=False)
     return Written(book=book, path=note.path, revision=note.revision, mended=mended, warnings=warnings)
 

@@ -27,7 +27,7 @@ from booksapi.operations.fields import (
 )
 from booksapi.operations.registry import Call, Link, Parameters, Reply, again, operation
 
-_MOST_LINKS = 100
+_MOST_LINKS = 500
 
 
 def visible_books(call: Call, snapshot: Snapshot) -> list[str]:
@@ -58,7 +58,7 @@ def spoiler_free(call: Call, book: str, to_chapter: int | str | None) -> Callabl
         return lambda _: True
     with call.snapshot() as snapshot:
         last = span_of(snapshot.book(book), None, to_chapter)[-1]
-    return lambda note: note.stays_within(last)
+    return lambda note: 0 < note.last_cited <= last  # one that cites nothing may know anything
 
 
 def path_from(book: str, note: Note) -> str:
@@ -167,7 +167,10 @@ def read_memory(call: Call, asked: ReadMemory) -> NoteText:
         note = notebook.old(note.path if note else asked.path, asked.revision)
     if note is None:
         raise notebook.missing(asked.path, with_history=call.access >= Access.AGENT)
-    targets = {link.target: graph.resolve(link.target, book, note.path) for link in note.links[:_MOST_LINKS]}
+    targets = {
+        target: graph.resolve(target, book, note.path)
+        for target in list(dict.fromkeys(link.target for link in note.links))[:_MOST_LINKS]
+    }
     beyond = asked.offset + asked.max_chars
     return NoteText(
         book=book,

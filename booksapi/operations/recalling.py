@@ -67,7 +67,7 @@ def recall(call: Call, asked: Recall) -> RecalledNotes:
     with call.snapshot() as snapshot:
         books = [notes_book(call, snapshot, asked.book)] if asked.book else visible_books(call, snapshot)
         languages = [own.language if (own := snapshot.with_id(book)) else "en" for book in books]
-    query = Steering(call, books, guarded=False).parse(asked.q, exact=False) if asked.q else None
+    query = Steering(call, books).parse(asked.q, exact=False) if asked.q else None
     shelves = [list(call.library.vault.notebook(book).index.refresh().notes.values()) for book in books]
     if asked.to_chapter is not None and not asked.book:
         raise BadRequest("missing_parameter", "to_chapter is a chapter of one book, and book is missing.", "Add book.")

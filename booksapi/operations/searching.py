@@ -109,7 +109,7 @@ def _span(book: OpenBook, asked: Search) -> range:
 
 def _in_book(call: Call, book: OpenBook, asked: Search) -> Results:
     span, deadline = _span(book, asked), Deadline(call.library.settings.search_seconds)
-    steering = Steering(call, [book.id], guarded=asked.to_chapter is not None)
+    steering = Steering(call, [book.id], None if asked.to_chapter is None else span[-1])
     query = steering.parse(asked.q, asked.exact)
     within = book.usual_reach if asked.within is None else asked.within
     said = voice_filter(book, asked.since, asked.until, asked.speaker)
@@ -141,7 +141,7 @@ def _in_library(call: Call, snapshot: Snapshot, asked: Search) -> Results:
     if any(end is not None for end in (asked.from_chapter, asked.to_chapter, asked.chapter)):
         raise BadRequest("missing_parameter", "A chapter is a chapter of one book, and book is missing.", "Add book.")
     deadline = Deadline(call.library.settings.search_seconds)
-    steering = Steering(call, [book.id for book in snapshot.books], guarded=False)
+    steering = Steering(call, [book.id for book in snapshot.books])
     query = steering.parse(asked.q, asked.exact)
     said = voice_filter(None, asked.since, asked.until, asked.speaker)
     swept = sweep(snapshot, query, asked.within, asked.skip_books, deadline, said)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from booksapi.errors import NotFound, shown
-from booksapi.memory.editing import with_fields
+from booksapi.memory.editing import appended, with_fields
 from booksapi.memory.note import Note, name_key
 from booksapi.memory.paths import name_for
 from booksapi.model import PERSONAL
@@ -156,7 +156,7 @@ def update_todo(call: Call, asked: UpdateTodo) -> OneTodo:
             raise NotFound("todo_not_found", f"There is no todo {shown(asked.id)}.", "list_todos gives the ids.")
         content = note.content
         if asked.text:
-            content = (content[: len(content) - len(note.body)] or "---\n---\n") + f"{asked.text}\n"
+            content = appended(content[: len(content) - len(note.body)] or "---\n---\n", f"{asked.text}\n")
         if fields or asked.text:
             content = with_fields(content, fields) if fields else content
             note, _ = call.library.vault.notebook(PERSONAL).write(note.path, content, "replace", note.revision, "edit")

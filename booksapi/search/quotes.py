@@ -15,7 +15,7 @@ from booksapi.model import Ref
 from booksapi.search.block import Block, Stretch
 from booksapi.search.occurrences import Scope
 from booksapi.search.query import MAX_QUERY_CHARS, phrase
-from booksapi.search.windows import shown_text, widened
+from booksapi.search.windows import text_and_lines, widened
 from booksapi.text.characters import SYMBOL, UNSPACED, WORD, Codes, codes_of, fold_table, kind_table, text_of
 from booksapi.text.cleaning import one_line
 from booksapi.text.languages import is_cjk
@@ -33,6 +33,7 @@ class Passage(NamedTuple):
     first: Ref
     last: Ref
     text: str
+    lines: tuple[str, ...]
     around: str
     is_exact: bool
     errors: int  # letters that differ
@@ -135,8 +136,9 @@ def _whole_words(block: Block, start: int, end: int) -> tuple[int, int]:
 
 def _passage(block: Block, start: int, end: int, is_exact: bool, errors: int) -> Passage:
     context = 30 if is_cjk(block.language) else 80
-    around = shown_text(block, *widened(block, start, end, context, end - start + 4 * context))
-    return Passage(block.ref_at(start), block.ref_at(end - 1), shown_text(block, start, end), around, is_exact, errors)
+    around, _ = text_and_lines(block, *widened(block, start, end, context, end - start + 4 * context))
+    text, lines = text_and_lines(block, start, end)
+    return Passage(block.ref_at(start), block.ref_at(end - 1), text, tuple(lines or ()), around, is_exact, errors)
 
 
 def _passage_near(stretch: Stretch, start: int, quote: str, parts: list[str]) -> Passage | None:

@@ -53,11 +53,7 @@ def widened(block: Block, start: int, end: int, context: int, room: int) -> tupl
     )
 
 
-def shown_text(block: Block, start: int, end: int) -> str:
-    return block.text(start, end).replace(PARAGRAPH_BREAK, "\n").strip()
-
-
-def _text_and_lines(block: Block, start: int, end: int) -> tuple[str, list[str] | None]:
+def text_and_lines(block: Block, start: int, end: int) -> tuple[str, list[str] | None]:
     text = block.text(start, end).rstrip()
     shown = text.lstrip()
     if PARAGRAPH_BREAK not in shown:
@@ -128,7 +124,7 @@ class Entries:
                 end = max(end, match_end)
         start, end = widened(found.block, start, end, self._context, self._max_chars)
         voices = found.block.voices
-        text, lines = _text_and_lines(found.block, start, end)
+        text, lines = text_and_lines(found.block, start, end)
         return Window(
             tuple(map(found.block.ref_at, self.anchors.starts.data[first:beyond])),
             text,

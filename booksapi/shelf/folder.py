@@ -103,6 +103,11 @@ class Shelf:
     def source(self, book_id: str, record: Record) -> Path:
         return self._books / book_id / (record.source_file or "")
 
+    def keep_source(self, book_id: str, record: Record) -> Path:
+        """Copy the source to where an update will not delete it."""
+        source = self.source(book_id, record)
+        return shutil.copyfile(source, source.with_name(f"earlier-{source.name}"))
+
     def digests(self, book_id: str) -> DigestFile:
         return DigestFile(self._books / book_id / "digests.jsonl")
 

@@ -33,6 +33,7 @@ class Record(BaseModel):
     paragraphs: int
     chars: int
     warnings: tuple[str, ...]
+    opening: tuple[str, ...] = ()  # hashes of a few early paragraphs
     cover: str = ""
     kind: Kind = "book"
 

@@ -12,7 +12,7 @@ _PACKAGE = Path(__file__).parent.parent
 _MIGRATIONS = next(path for path in (_PACKAGE / "migrations", _PACKAGE.parent / "migrations") if path.is_dir())
 
 _EXISTS = text("SELECT to_regclass('booksapi.library') IS NOT NULL")
-_OWNER = text("SELECT id, (SELECT count(*) FROM booksapi.books), is_filled FROM booksapi.library")
+_OWNER = text("SELECT id, (SELECT count(*) FROM booksapi.books) FROM booksapi.library")
 _CLAIM = text("INSERT INTO booksapi.library (id) VALUES (:id) ON CONFLICT DO NOTHING")
 _MARK_FILLED = text("UPDATE booksapi.library SET is_filled = true WHERE NOT is_filled")
 _REVISION = text("SELECT version_num FROM booksapi.alembic_version")
@@ -21,7 +21,6 @@ _REVISION = text("SELECT version_num FROM booksapi.alembic_version")
 class Owner(NamedTuple):
     library_id: str
     books: int
-    is_filled: bool  # false until every book in the folder has been indexed once
 
 
 def owner(connection: Connection) -> Owner | None:
@@ -30,6 +29,7 @@ def owner(connection: Connection) -> Owner | None:
 
 
 def mark_filled(connection: Connection) -> None:
+    """Once every book in the folder has been indexed."""
     connection.execute(_MARK_FILLED)
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from difflib import get_close_matches
 from typing import Any, BinaryIO, NamedTuple, cast
 from urllib.parse import unquote_to_bytes
 
@@ -10,7 +11,7 @@ from flask import Request
 from booksapi.errors import BadRequest
 from booksapi.memory.note import MAX_NOTE_BYTES
 from booksapi.operations.calling import disagreement, snake_case, spelled
-from booksapi.operations.registry import Operation
+from booksapi.operations.registry import Operation, operations
 
 Pairs = list[tuple[str, Any]]
 
@@ -66,15 +67,8 @@ def _is_arguments(data: bytes) -> bool:
         names = {snake_case(name[:100]) for name, _ in _json_pairs(data)}
     except BadRequest:
         return False
-    return "content" in names and names <= {
-        "content",
-        "mode",
-        "if_revision",
-        "book",
-        "book_id",
-        "path",
-        *_OF_EVERY_CALL,
-    }
+    known = [*operations()["write_memory"].parameter_names, "book_id", "revision", "filename", "file", *_OF_EVERY_CALL]
+    return "content" in names and all(get_close_matches(name, known, cutoff=0.75) for name in names)
 
 
 def _multipart(request: Request, takes_upload: bool) -> Iterator[tuple[str, Any]]:

@@ -91,3 +91,8 @@ def test_sound_contents_do_not_promote_every_heading(read):
 def test_with_no_contents_and_no_headings_each_file_is_a_chapter(read):
     book = read(files_of({"a.xhtml": "<p>It rained.</p>", "b.xhtml": "<p>It stopped.</p>"}))
     assert [paragraphs for _, paragraphs in outline(book)] == [["It rained."], ["It stopped."]]
+
+
+def test_a_poem_keeps_the_first_line_that_it_is_named_for(read):
+    book = read(files_of({"a.xhtml": "<h2>The pears</h2><p>The pears,<br/>The plums</p>"}, [("The pears", "a.xhtml")]))
+    assert outline(book) == [("The pears", ["The pears,\nThe plums"])]

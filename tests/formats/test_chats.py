@@ -185,3 +185,15 @@ def test_search_shows_and_filters_by_speaker_and_time(api):
         and not api.note(book, "a.md", "“In September” [@2:2]")["warnings"]
     )
     assert api.problem(400, "GET", f"/api/search?book={api.add()}&q=a&speaker=user")["code"] == "not_a_chat_archive"
+
+
+def test_a_chatgpt_canvas_is_kept(api):
+    document = json.dumps({"name": "Plan", "content": "Pick the pears."})
+    add(api, [{"id": "a", "mapping": node("a", None, "assistant", document, recipient="canmore.create_textdoc")}])
+    assert spoken(api, "chats-chatgpt") == [("assistant", "Plan"), ("assistant", "Pick the pears.")]
+
+
+def test_a_book_beside_an_unpacked_export_is_not_hidden_by_it(tmp_path):
+    for name in ("conversations.json", "users.json", "chat.html", "book.txt"):
+        write(tmp_path / name, "[]")
+    assert [source.path.name for source in sources_at(tmp_path)] == ["book.txt", "conversations.json"]

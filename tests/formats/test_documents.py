@@ -167,3 +167,13 @@ def test_several_documents_make_one_book_in_natural_order(read):
         ("10", 0),
         ("1", 0),
     ]
+
+
+def test_what_only_looks_like_a_heading_or_a_link_stays_text(read):
+    assert outline(read("第一章 夜渡\n第一集团军开始进攻！", "a.txt")) == [("第一章 夜渡", ["第一集团军开始进攻！"])]
+    assert outline(read("[张三]: 你好", "a.md")) == [("a", ["[张三]: 你好"])]
+
+
+def test_prose_that_is_typed_out_in_a_pre_has_chapters_and_paragraphs(read):
+    chapters = [(f"CHAPTER {n}", [*ENGLISH[0][1][:1] * 10, "It stopped;"]) for n in (1, 2)]
+    assert outline(read(f"<pre>{typed(chapters, gap=chr(10) * 2, wrap=70)}</pre>", "a.html")) == chapters

@@ -125,7 +125,7 @@ def test_leftover_encryption_records_are_no_drm(read):
         (b"", "a.epub", "empty"),
         (b"%PDF-1.7", "a.epub", "pdftotext"),
         (b"\0" * 60 + b"BOOKMOBI", "a.azw3", "ebook-convert book.azw3"),
-        ({"inner.epub": story()}, "a.zip", "Unpack"),
+        ({"inner.epub": story(), "readme.txt": "Enjoy."}, "a.zip", "Unpack"),
         (b"\x89PNG", "a.png", "not a book"),
         (random.Random(1).randbytes(5000), "a.txt", "not text"),
     ],

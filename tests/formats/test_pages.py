@@ -18,6 +18,7 @@ ROW = "<tr><td>{}</td><td>{}</td></tr>"
         ("<ul><li>Prune<ul><li>in March</li></ul></li><li>Graft</li></ul>", ["Prune", "in March", "Graft"]),
         ("<pre><code>if a &lt; b:\n    go()</code></pre>", ["if a < b:\n    go()"]),
         ('<p><span class="dropcap">P</span>\n ears <i>un</i>picked</p>', ["Pears unpicked"]),
+        ('<p><span class="dropcap">À</span> la fin</p><h3 class="page-break">IV</h3>', ["À la fin", "IV"]),
         ('<div class="dropcap">A</div><p>pples fell.</p>', ["Apples fell."]),
         ('<p><img src="w.png" alt="W"/>asps came.</p>', ["Wasps came."]),
         ("<p><ruby>梨<rp>(</rp><rt>lí</rt><rp>)</rp></ruby>花开了。</p>", ["梨花开了。"]),

@@ -195,3 +195,26 @@ def test_a_library_from_a_newer_release_is_refused_untouched(open_library, tmp_p
 def test_a_database_that_is_not_utf8_is_refused(open_library, new_database):
     with pytest.raises(Conflict, match="LATIN1"):
         open_library(database_url=new_database("ENCODING 'LATIN1'"))
+
+
+def test_an_update_goes_to_its_own_edition(api):
+    api.add()
+    second = api.import_file("b.epub", story(identifier="second"), new=True).book.id
+    assert api.add(LONGER, identifier="second") == second
+
+
+def test_another_volume_with_the_same_identifier_leaves_the_first_one_s_file(api):
+    api.add()
+    outcome = api.import_file(
+        "b.epub", story([(f"Part {n}", [f"Quite other words, in part {n} of them."]) for n in range(5)])
+    )
+    (kept,) = api.library.shelf.root.glob("books/*/earlier-*")
+    assert kept.read_bytes() == story() and kept.name in outcome.warnings[0]
+
+
+def test_a_namesake_does_not_take_a_removed_book_s_notes(api):
+    api.send("DELETE", f"/api/books/{api.import_file('notes.txt', 'Pears.').book.id}")
+    assert [api.import_file("notes.txt", text).book.id for text in ("Plums.", "Pears.\nAnd more.")] == [
+        "notes-2",
+        "notes",
+    ]

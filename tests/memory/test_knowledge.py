@@ -148,3 +148,21 @@ def test_the_spoiler_guard_holds_back_notes_that_may_know_more(notes, api):
         notes.write(path, content)
     for url in (f"/api/books/{notes.book}", notes.url, "/api/recall"):
         assert [note["path"] for note in api.get(url, book=notes.book, to_chapter=2)["notes"]] == ["early.md"]
+
+
+def test_the_spoiler_guard_hides_that_two_names_are_one(notes, api):
+    notes.write("a.md", "---\naliases: [Ida, frost]\n---\n[@3:1]")
+    reply = api.search(notes.book, "@Ida", to_chapter=2)
+    assert [term["term"] for term in reply["terms"]] == ["Ida"] and "notes" not in reply
+
+
+def test_a_note_that_was_named_by_hand_can_be_read_and_mended(notes):
+    write(notes.folder / "Who?.md", "[[Ida]]")
+    notes.write("Ida.md", "A grower.")
+    assert notes.edit("Ida.md", new_path="Ona.md")["mended"] == ["Who?.md"] and notes.text("Who%3F.md") == "[[Ona]]"
+
+
+def test_a_revision_belongs_to_its_note(notes, api):
+    revision = notes.write("a.md", "One.")["revision"]
+    notes.write("b.md", "Two.")
+    api.problem(404, "PATCH", f"{notes.url}/b.md", json={"restore": revision})

@@ -219,3 +219,12 @@ def test_opening_up_needs_the_token(monkeypatch, name, value):
     monkeypatch.setenv(f"BOOKSAPI_{name}", value)
     with pytest.raises(BadRequest, match="needs BOOKSAPI_TOKEN"):
         load_settings()
+
+
+def test_a_move_does_not_reveal_a_private_path(open_library, tmp_path):
+    library = open_library(**TOKENS)
+    owner, agent = (Api(library, tmp_path, bearer(key)) for key in TOKENS.values())
+    owner.note("_personal", "health/diary.md", "Private.")
+    agent.note(book := owner.add(), "a.md", "[[diary]]")
+    agent.send("PATCH", f"/api/books/{book}/memory/a.md", new_path="diary.md")
+    assert agent.get(f"/api/books/{book}/memory/diary.md")["content"] == "[[diary]]"

@@ -1,7 +1,9 @@
 """Each vendor's conversation read into the thread that the person saw. None of them publishes its format."""
 
+import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from booksapi.formats.chats.threads import Json, Thread, Turn, fenced, moment, objects_in, text_in, visible
@@ -29,9 +31,20 @@ def _speaker(name: str) -> str:
     return "user" if name.lower() in ("human", "user") else "tool" if name == "tool" else "assistant"
 
 
+def _canvas(call: str) -> str:
+    """A document that ChatGPT wrote beside the conversation, or its changes to one."""
+    with suppress(ValueError, AttributeError):
+        given = json.loads(call)
+        changes = [text_in(update, "replacement") for update in objects_in(given.get("updates"))]
+        return "\n\n".join([text_in(given, "name"), text_in(given, "content"), *changes])
+    return ""
+
+
 def _chatgpt_text(message: Json, repairs: Repairs) -> str:
     role, content = (message.get("author") or {}).get("role"), message.get("content") or {}
     kind = text_in(content, "content_type")
+    if role == "assistant" and text_in(message, "recipient").startswith("canmore."):
+        return _canvas(text_in(content, "text") or "".join(map(str, content.get("parts") or [])))
     is_for_a_tool = role == "assistant" and (message.get("recipient") or "all") != "all"
     is_hidden = (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
     if role == "system" or is_for_a_tool or is_hidden or kind in _CHATGPT_UNSEEN:
