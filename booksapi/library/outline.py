@@ -97,7 +97,8 @@ class Outline:
             return int(asked)
         numbers = [place + 1 for place in self._titles.closest(asked, last)]
         if len(numbers) > 1:
-            named = listed([f"{number} ({self[number].title[:60]})" for number in numbers])
+            titles = {number: ", ".join(filter(None, [self.part_of(number), self[number].title])) for number in numbers}
+            named = listed([f"{number} ({title[:100]})" for number, title in titles.items()])
             raise BadRequest(
                 "ambiguous_chapter",
                 f"{shown(asked)} fits {len(numbers)} chapters: {named}.",

@@ -97,7 +97,7 @@ class Notebook:
                 "revision_conflict",
                 f"The note is now at revision {present}, not {shown(expected)}."
                 if present
-                else "The note no longer exists.",
+                else "The note has been deleted or moved.",
                 "Read it again, merge your change into it, and send the new revision as if_revision.",
             )
 

@@ -89,7 +89,7 @@ def _lines(fields: Mapping[str, Any]) -> Iterator[str]:
     for key, value in fields.items():
         items = value if isinstance(value, list) else [value]
         if value in (None, [], {}, ""):
-            yield from [f"{key}: none"] * (key in ("hits", "notes", "problems", "todos", "suggestions"))
+            yield from [f"{key}: none"] * (key in ("hits", "notes", "problems", "todos", "suggestions", "warnings"))
         elif key in ("content", "rules"):
             yield f"{key}:"
             yield from (f"> {line}" for line in value.splitlines())

@@ -194,6 +194,12 @@ def test_reading_pages_and_crosses_chapters(api):
     assert [each["ref"] for each in cut] == ["1:1", "1:2", "2:1"]
 
 
+def test_a_chapter_that_is_a_mere_number_is_named_with_its_part(api):
+    api.import_file("a.md", "# Spring\n## I\nRain.\n# Autumn\n## I\nFrost.")
+    assert "2 (Spring, I), 4 (Autumn, I)" in api.problem(400, "GET", "/api/books/a/chapters/chapter 1")["detail"]
+    assert api.search("a", "frost")["hits"][0]["part"] == "Autumn"
+
+
 def test_lists_filter_and_page(api):
     api.add(
         [("第一回 梨", ["一"]), ("第二回 桃", ["二"]), ("第十二回 梨园", ["三"])],
