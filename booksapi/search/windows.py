@@ -36,10 +36,15 @@ def _best_cut(text: str, allowed: range, ideal: int) -> int:
     return ideal
 
 
+def _farthest(context: int) -> int:
+    """How far a window may reach for the end of a sentence."""
+    return context + context // 3
+
+
 def widened(block: Block, start: int, end: int, context: int, room: int) -> tuple[int, int]:
     """The span with about `context` characters on either side: inside its chapter, and `room` long if it can be."""
     floor, ceiling = block.chapter_round(start)
-    most = max(0, min(context + context // 3, (room - end + start) // 2))
+    most = max(0, min(_farthest(context), (room - end + start) // 2))
     ideal = min(context, most)
     least = ideal - ideal // 3
 
@@ -105,7 +110,7 @@ class Entries:
         if voices := self.found.block.voices:  # an entry has one speaker
             speakers = voices.speakers[self.found.block.paragraphs_at(self.anchors.starts)]
             opens[1:] |= speakers[1:] != speakers[:-1]
-        opens[1:] |= self.cores.starts[1:] - self.cores.ends[:-1] > 2 * self._context
+        opens[1:] |= self.cores.starts[1:] - self.cores.ends[:-1] > 2 * _farthest(self._context)
         run_starts = np.maximum.accumulate(self.anchors.starts * opens)
         return opens | changes((self.anchors.starts - run_starts) // self._longest)
 

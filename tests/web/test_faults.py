@@ -17,7 +17,7 @@ import pytest
 
 from booksapi.errors import Unavailable
 from tests.support.api import Api
-from tests.support.epubs import ORCHARD, story, write
+from tests.support.epubs import ORCHARD, story, story_files, write, zipped
 from tests.support.processes import children, eventually
 
 LONGER = [*ORCHARD, ("Winter", ["The frost came back."])]
@@ -223,9 +223,27 @@ def test_an_oversized_body_is_refused_before_it_is_sent(product, book, url, size
     assert response.status == 413 and code.encode() in response.read()
 
 
-def test_a_book_over_the_limit_is_refused_under_a_cap_on_memory(product, tmp_path):
-    path = write(tmp_path / "a.txt", "It rained. " * 9_200_000)
-    cap = (900 << 20,) * 2
+def with_page(page):
+    return zipped(story_files() | {"book/1.xhtml": page})
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "words"),
+    [
+        ("a.txt", lambda: "It rained. " * 9_200_000, "100,000,000 characters"),
+        ("a.epub", lambda: zipped(dict.fromkeys(map(str, range(200_001)), "")), "200,000 entries"),
+        ("a.epub", lambda: with_page(" " * 300_000_000), "zip bomb"),
+        ("a.epub", lambda: with_page("<div>" * 1_000_000), "nested"),
+        (
+            "a.epub",
+            lambda: with_page(f'<!DOCTYPE p [<!ENTITY a "{"a" * 50_000}">]><p>{"&a;" * 100_000}</p>'),
+            "entities",
+        ),
+    ],
+)
+def test_a_file_over_a_limit_is_refused_under_a_cap_on_memory(product, tmp_path, name, make, words):
+    path = write(tmp_path / name, make())
+    cap = ((900 if name == "a.txt" else 400) << 20,) * 2
     result = product.run("import", path, status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, cap))
     path.unlink()
-    assert "100,000,000 characters" in result.stderr
+    assert words in result.stderr
