@@ -118,6 +118,23 @@ class Paragraph(NamedTuple):
     time: str | None = None
 
 
+class IndexedPart(NamedTuple):
+    """What the index holds of a chapter's title, or of a run of its paragraphs."""
+
+    lexemes: str  # a tsvector
+    pairs: bytes  # a Bloom filter
+
+
+class Probe(NamedTuple):
+    """What the index is asked of a part."""
+
+    tsquery: str  # empty where lexemes cannot tell, as for punctuation
+    bits: tuple[int, ...]
+
+    def with_lexeme(self, lexeme: str) -> "Probe":
+        return self._replace(tsquery=f"{lexeme}&{self.tsquery}" if self.tsquery else lexeme)
+
+
 class Access(IntEnum):
     """How much a caller may do. Each level includes those below it."""
 

@@ -12,7 +12,7 @@ from booksapi.library.outline import BLOCK_CHARS, Outline
 from booksapi.model import Paragraph, Ref
 from booksapi.search.block import BYTES_PER_CHARACTER, Block, Stretch
 from booksapi.search.deadline import Deadline
-from booksapi.search.lexemes import tsquery
+from booksapi.search.lexemes import probes
 from booksapi.search.occurrences import Scope
 from booksapi.search.query import Query
 from booksapi.search.voices import VoiceFilter, Voices
@@ -90,10 +90,8 @@ class OpenBook:
 
     def _candidates(self, query: Query) -> Collection[int]:
         """The chapters that may hold any term, since every term's occurrences are counted."""
-        asked = [tsquery(term, [self.language]) for term in query.terms]
-        if None in asked:
-            return self.outline.everything
-        return reading.candidates(self._connection, "|".join(filter(None, asked)), self.key).get(self.key, set())
+        asked = [probe for term in query.terms for probe in probes(term, [self.language])]
+        return reading.candidates(self._connection, asked, self.key).get(self.key, set())
 
     def scope(
         self,

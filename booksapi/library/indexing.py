@@ -84,7 +84,7 @@ class Indexer:
             writing.delete_book(connection, book_id)
             if record:
                 chapters, lexicon = self.shelf.chapters(book_id, record), Lexicon(record.details.language)
-                writing.insert_book(connection, record.info(book_id), _version(record), chapters, lexicon.tsvectors)
+                writing.insert_book(connection, record.info(book_id), _version(record), chapters, lexicon.parts)
 
     def try_index(self, book_id: str, afresh: bool = False) -> str | None:
         """What is wrong with the book's files, if anything: one damaged book must not keep the others closed."""

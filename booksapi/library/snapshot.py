@@ -1,5 +1,6 @@
 """The books as they stand at one moment, and finding one by what a caller calls it."""
 
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 from rapidfuzz import fuzz, process
@@ -7,7 +8,7 @@ from sqlalchemy import Connection
 
 from booksapi.errors import BadRequest, NotFound, Unavailable, listed, shown
 from booksapi.library.book import Caches, OpenBook
-from booksapi.model import Access, BookInfo
+from booksapi.model import Access, BookInfo, Probe
 from booksapi.shelf.folder import Shelf
 from booksapi.shelf.ids import BOOK_ID
 from booksapi.store import reading
@@ -15,6 +16,7 @@ from booksapi.store.database import being_rebuilt
 from booksapi.text.characters import fold
 from booksapi.text.cleaning import one_line
 from booksapi.text.titles import Titles
+from booksapi.text.words import stemming_language
 
 
 @lru_cache(maxsize=2)
@@ -42,8 +44,12 @@ class Snapshot:
         visible = (stored for stored in reading.books(self._connection) if is_visible(stored.info, self._access))
         return [OpenBook(self._connection, stored, self._caches) for stored in visible]
 
-    def candidates(self, tsquery: str) -> dict[int, set[int]]:
-        return reading.candidates(self._connection, tsquery)
+    @cached_property
+    def stemming_languages(self) -> set[str]:
+        return {stemming_language(book.language) for book in self.books}
+
+    def candidates(self, probes: Iterable[Probe]) -> dict[int, set[int]]:
+        return reading.candidates(self._connection, probes)
 
     def matching(self, asked: str) -> list[OpenBook]:
         """The books whose title, authors and id hold each of the words."""

@@ -9,13 +9,12 @@ from booksapi.library.book import OpenBook
 from booksapi.library.snapshot import Snapshot
 from booksapi.search.advice import Adviser, Suggestion
 from booksapi.search.deadline import Deadline
-from booksapi.search.lexemes import TITLE_LEXEME, clues, tsquery
+from booksapi.search.lexemes import clues, probes, title_probes
 from booksapi.search.matcher import Findings
 from booksapi.search.occurrences import Scope
-from booksapi.search.query import Query, Term, Within
+from booksapi.search.query import Query, Within
 from booksapi.search.voices import VoiceFilter
 from booksapi.text.languages import is_cjk
-from booksapi.text.words import stemming_language
 
 # A round is measured in text and not in time, so that each page of it finds the same books.
 _ROUND_CHARS = 14_000_000
@@ -36,10 +35,12 @@ def _cost(book: OpenBook, chapters: Collection[int]) -> int:
     return _COST_OF_A_BOOK + chars * (1 if is_cjk(book.language) else _COST_OF_SPACED_TEXT)
 
 
-def _candidates(snapshot: Snapshot, term: Term) -> dict[int, set[int]]:
-    if asked := tsquery(term, {stemming_language(book.language) for book in snapshot.books}):
-        return snapshot.candidates(asked)
-    return {book.key: set(book.everything) for book in snapshot.books}
+def _with_any(book: OpenBook, by_term: list[dict[int, set[int]]]) -> set[int]:
+    return set.union(*(proposed.get(book.key, set()) for proposed in by_term))
+
+
+def _with_all(book: OpenBook, by_term: list[dict[int, set[int]]]) -> set[int]:
+    return set.intersection(*(proposed.get(book.key, set()) for proposed in by_term))
 
 
 def sweep(
@@ -53,22 +54,14 @@ def sweep(
     by_term = []
     for term in query.terms:
         deadline.check()
-        by_term.append(_candidates(snapshot, term))
+        by_term.append(snapshot.candidates(probes(term, snapshot.stemming_languages)))
 
-    def proposed(terms: list[dict[int, set[int]]], every: bool) -> list[tuple[OpenBook, set[int]]]:
-        combine = set.intersection if every else set.union
-        found = (
-            (book, combine(*(term.get(book.key, set()) for term in terms)))
-            for book in snapshot.books
-            if any(book.key in term for term in terms)
-        )
-        return [(book, chapters) for book, chapters in found if chapters and (not said or book.info.kind == "chats")]
-
+    searched = [book for book in snapshot.books if not said or book.info.kind == "chats"]
     # Counting each term needs the chapters that have any of them; the hits need only those that have all.
-    books = proposed(by_term, every=False)
+    books = [(book, chapters) for book in searched if (chapters := _with_any(book, by_term))]
     counts_every_term = len(by_term) == 1 or sum(_cost(*book) for book in books) <= _ROUND_CHARS
     if not counts_every_term:
-        books = proposed(by_term[: len(query.wanted)], every=True)
+        books = [(book, chapters) for book in searched if (chapters := _with_all(book, by_term[: len(query.wanted)]))]
     books.sort(key=lambda pair: -len(pair[1]) / (5 + pair[0].info.chapters))
     findings: list[tuple[OpenBook, Findings]] = []
     spent = 0
@@ -83,10 +76,9 @@ def sweep(
 
 def titled_chapters(snapshot: Snapshot, query: Query) -> Iterator[tuple[OpenBook, int]]:
     """The chapters whose titles match. The index has each title as a part of its own."""
-    languages = {stemming_language(book.language) for book in snapshot.books}
-    asked = "&".join(f"({own})" for term in query.wanted if (own := tsquery(term, languages)))
-    proposed = snapshot.candidates(f"{TITLE_LEXEME}&{asked}") if asked else {}
-    for book in [book for book in snapshot.books if book.key in proposed][:_MOST_TITLED_BOOKS]:
+    by_term = [snapshot.candidates(title_probes(term, snapshot.stemming_languages)) for term in query.wanted]
+    proposed = [book for book in snapshot.books if _with_all(book, by_term)]
+    for book in proposed[:_MOST_TITLED_BOOKS]:
         yield from ((book, chapter) for chapter in book.outline.titled(query, book.everything))
 
 
@@ -95,8 +87,8 @@ def _likeliest_chapters(snapshot: Snapshot, query: Query) -> dict[OpenBook, set[
     books = {book.key: book for book in snapshot.books}
     everything = sum(book.info.chapters for book in snapshot.books)
     votes: defaultdict[tuple[int, int], float] = defaultdict(float)
-    for clue in clues(query, {stemming_language(book.language) for book in snapshot.books}):
-        proposed = {key: chapters for key, chapters in snapshot.candidates(clue).items() if key in books}
+    for clue in clues(query, snapshot.stemming_languages):
+        proposed = {key: chapters for key, chapters in snapshot.candidates([clue]).items() if key in books}
         weight = math.log(1 + everything / (1 + sum(map(len, proposed.values()))))
         for key, chapters in proposed.items():
             for chapter in chapters:

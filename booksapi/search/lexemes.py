@@ -1,7 +1,7 @@
 """What the index knows of a text, and what it is asked. The index may propose too many chapters, never too few.
 
-A text's lexemes are its unspaced characters, their pairs, and its words and their stems, all folded and without
-positions. None needs quoting in a tsvector or a tsquery.
+A text's lexemes are its unspaced characters, and its words and their stems, all folded and without positions. None
+needs quoting in a tsvector or a tsquery.
 """
 
 import hashlib
@@ -10,52 +10,44 @@ from functools import cache
 
 import numpy as np
 import Stemmer
-from numpy.typing import NDArray
 
-from booksapi.model import Chapter
+from booksapi.model import Chapter, IndexedPart, Probe
 from booksapi.search.inflections import inflections_of
+from booksapi.search.pairs import pair_bits, pair_filter, word_code
 from booksapi.search.query import Pattern, Piece, Query, Term
-from booksapi.text.characters import PARAGRAPH_BREAK, UNSPACED, WORD, Codes, codes_of, fold_table, kind_table, text_of
-from booksapi.text.common_words import ENGLISH
+from booksapi.search.spans import changes
+from booksapi.text.characters import (
+    PARAGRAPH_BREAK,
+    UNSPACED,
+    WORD,
+    Codes,
+    codes_of,
+    fold,
+    fold_table,
+    kind_table,
+    text_of,
+)
+from booksapi.text.common_words import ENGLISH, NEVER_FIRST, NEVER_LAST
 from booksapi.text.words import stems, word_keys, words_in
 
-TITLE_LEXEME = "#title"
-_FORMAT = 1  # raise it with any change to the lexemes that a text gets
+_TITLE_LEXEME = "#title"
+_FORMAT = 1  # raise it with any change to the lexemes or the filter of pairs that a text gets
 # A tsvector holds 1 MB, and no character of text adds more than 16 bytes to one.
 _PART_CHARS = 60_000
 _LONGEST_LEXEME = 40
-# GIN's time to take a book follows its keys and their entries. So pairs share 2^14 keys, the code points of an unused
-# plane; and a pair with one of these characters, which is half of all pairs and hardly ever a name, gets none.
-_PAIR_BITS = 14
-_UNPAIRED = (
-    "的了一是不道来这那我你他她它在有个也说去着得之上下里们见到便就又都只与把将为以要而无此中出大人曰等好没过还起可知"
-    "所其何如已乃于且却自些么什因看听叫被从向再才很和"
-)
-_PAIR_PLANE = 0x40000
 _MOST_LEXEMES_ASKED = 16
 
 
 @cache
 def index_version() -> str:
     """Changes whenever a text would get other lexemes, a new folding table or stemmer included."""
-    rules = f"{_FORMAT} {_PAIR_BITS} {_UNPAIRED} {Stemmer.version()}".encode()
+    rules = f"{_FORMAT} {Stemmer.version()}".encode()
     return hashlib.sha256(rules + fold_table().tobytes() + kind_table().tobytes()).hexdigest()[:12]
 
 
-@cache
-def _paired_table() -> NDArray[np.bool_]:
-    table: NDArray[np.bool_] = kind_table() == UNSPACED
-    table[fold_table()[codes_of(_UNPAIRED)]] = False
-    return table
-
-
 def _character_lexemes(codes: Codes) -> str:
-    folded, unspaced = fold_table()[codes], kind_table()[codes] == UNSPACED
-    mixed = (folded[:-1] * np.uint32(0x01000193) + folded[1:]) * np.uint32(0x9E3779B1)
-    is_paired = _paired_table()[folded]
-    pairs = _PAIR_PLANE + (mixed[is_paired[:-1] & is_paired[1:]] >> (32 - _PAIR_BITS))
-    lexemes = np.sort(np.concatenate([folded[unspaced], pairs]))
-    lexemes = lexemes[np.diff(lexemes, prepend=np.uint32(0)) != 0]
+    lexemes = np.sort(fold_table().take(codes[kind_table().take(codes) == UNSPACED]))
+    lexemes = lexemes[changes(lexemes)]
     spaced = np.full(2 * len(lexemes), ord(" "), dtype=np.uint32)
     spaced[::2] = lexemes
     return text_of(spaced)
@@ -73,29 +65,34 @@ def _parts(paragraphs: Sequence[str]) -> Iterator[str]:
 
 
 class Lexicon:
-    """Makes the tsvectors of one book, stemming each of its words once."""
+    """Makes the index's parts of one book, stemming each of its words once."""
 
     def __init__(self, language: str) -> None:
         self._language = language
-        self._known: dict[str, tuple[str, ...]] = {}
+        self._lexemes: dict[str, tuple[str, ...]] = {}
+        self._codes: dict[str, int] = {}
 
-    def _tsvector(self, text: str) -> str:
+    def _part(self, text: str, mark: str = "") -> IndexedPart:
         codes = codes_of(text)
-        words = set(words_in(codes)) if (kind_table()[codes] == WORD).any() else set()
-        if new := [word for word in words if word not in self._known]:
+        words = words_in(codes) if (kind_table().take(codes) == WORD).any() else []
+        distinct = set(words)
+        if new := [word for word in distinct if word not in self._codes]:
             for word, key, own in zip(new, word_keys(new), stems(new, self._language), strict=True):
-                self._known[word] = tuple({lexeme[:_LONGEST_LEXEME] for lexeme in (key, *own)})
-        return _character_lexemes(codes) + " ".join({lexeme for word in words for lexeme in self._known[word]})
+                self._lexemes[word] = tuple({lexeme[:_LONGEST_LEXEME] for lexeme in (key, *own)})
+                self._codes[word] = word_code(key)
+        word_lexemes = " ".join({lexeme for word in distinct for lexeme in self._lexemes[word]})
+        pairs = pair_filter(codes, list(map(self._codes.__getitem__, words)))
+        return IndexedPart(f"{mark} {_character_lexemes(codes)}{word_lexemes}", pairs)
 
-    def tsvectors(self, chapter: Chapter) -> Iterator[str]:
-        """One for the title, and one for each part of the text. A pattern lies in one paragraph, and so in one part."""
-        yield f"{TITLE_LEXEME} {self._tsvector(chapter.title)}"
-        yield from map(self._tsvector, _parts(chapter.paragraphs))
+    def parts(self, chapter: Chapter) -> Iterator[IndexedPart]:
+        """One for the title, and one or more for the text. A pattern lies in one paragraph, and so in one part."""
+        yield self._part(chapter.title, _TITLE_LEXEME)
+        yield from map(self._part, _parts(chapter.paragraphs))
 
 
 def _conditions(piece: Piece, languages: Iterable[str]) -> list[str]:
     if piece.form == "characters":
-        return _character_lexemes(codes_of(piece.text)).split()[::-1]
+        return _character_lexemes(codes_of(piece.text)).split()
     (key,) = word_keys([piece.text])
     if piece.form == "prefix":
         return [f"{key[:_LONGEST_LEXEME]}:*"]
@@ -105,27 +102,39 @@ def _conditions(piece: Piece, languages: Iterable[str]) -> list[str]:
     return ["(" + "|".join(sorted(lexeme[:_LONGEST_LEXEME] for lexeme in lexemes)) + ")"]
 
 
-def _pattern_tsquery(pattern: Pattern, languages: Iterable[str]) -> str:
+def _probe(pattern: Pattern, languages: Iterable[str]) -> Probe:
     conditions = dict.fromkeys(condition for piece in pattern.pieces for condition in _conditions(piece, languages))
-    return "&".join(list(conditions)[:_MOST_LEXEMES_ASKED])
+    return Probe("&".join(list(conditions)[:_MOST_LEXEMES_ASKED]), pair_bits(pattern))
 
 
-def tsquery(term: Term, languages: Iterable[str]) -> str | None:
-    """What a part that holds the term satisfies; None where the index cannot tell, as for punctuation."""
-    alternatives = [_pattern_tsquery(pattern, languages) for pattern in term.patterns]
-    return "|".join(f"({alternative})" for alternative in alternatives) if all(alternatives) else None
+def probes(term: Term, languages: Iterable[str]) -> list[Probe]:
+    """A part that holds the term satisfies one of these."""
+    return [_probe(pattern, languages) for pattern in term.patterns]
+
+
+def title_probes(term: Term, languages: Iterable[str]) -> list[Probe]:
+    return [probe.with_lexeme(_TITLE_LEXEME) for probe in probes(term, languages)]
 
 
 def _small_pieces(piece: Piece) -> list[Piece]:
     if piece.form == "characters":
         runs = [piece.text[at : at + size] for size in (2, 1) for at in range(len(piece.text) + 1 - size)]
-        return [piece._replace(text=run) for run in runs if run.strip(_UNPAIRED) == run]
+        return [
+            piece._replace(text=run)
+            for run in runs
+            if fold(run)[0] not in NEVER_FIRST and fold(run)[-1] not in NEVER_LAST
+        ]
     is_telling = len(piece.text) > 2 and piece.text.lower() not in ENGLISH
     return [piece, *(Piece(piece.text[:size], "prefix", "none") for size in (5, 4, 3))] * is_telling
 
 
-def clues(query: Query, languages: Iterable[str]) -> list[str]:
-    """A tsquery for each small piece of a query that matches nothing as a whole."""
+def clues(query: Query, languages: Iterable[str]) -> list[Probe]:
+    """A probe for each small piece of a query that matches nothing as a whole."""
     pieces = [piece for term in query.wanted for pattern in term.patterns for piece in pattern.pieces]
-    asked = ("&".join(_conditions(small, languages)) for piece in pieces[:32] for small in _small_pieces(piece)[:32])
-    return list(dict.fromkeys(filter(None, asked)))[:_MOST_LEXEMES_ASKED]
+    small = [
+        Pattern(each.text, (each,), exact=False, quoted=False)
+        for piece in pieces[:32]
+        for each in _small_pieces(piece)[:32]
+    ]
+    asked = dict.fromkeys(_probe(pattern, languages) for pattern in small)
+    return [probe for probe in asked if probe.tsquery][:_MOST_LEXEMES_ASKED]

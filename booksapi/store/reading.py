@@ -1,11 +1,11 @@
 """The SQL that reads books."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, text
 
-from booksapi.model import BookInfo, ChapterInfo, Details, Paragraph, Ref
+from booksapi.model import BookInfo, ChapterInfo, Details, Paragraph, Probe, Ref
 
 _COLUMNS = "key, id, title, authors, language, description, chapters, chars, warnings, text_hash, kind, record_hash"
 _BOOK = text(f"SELECT {_COLUMNS} FROM booksapi.books WHERE id = :id")
@@ -37,10 +37,15 @@ _VOICES = text("""
 """)
 # The planner does not price reading a large tsvector, so for a common term it would read them all.
 _USE_THE_INDEX = text("SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)")
-_CANDIDATES = text("""
+_WITH_PAIRS = """
     SELECT book, array_agg(DISTINCT chapter) FROM booksapi.chapter_parts
-    WHERE lexemes @@ CAST(:tsquery AS tsquery) GROUP BY book
-""")
+    WHERE {} NOT EXISTS (
+        SELECT FROM unnest(CAST(:bits AS integer[])) AS bit WHERE get_bit(pairs, bit % bit_length(pairs)) = 0
+    )
+    GROUP BY book
+"""
+_CANDIDATES = text(_WITH_PAIRS.format("lexemes @@ CAST(:tsquery AS tsquery) AND"))
+_CANDIDATES_BY_PAIRS = text(_WITH_PAIRS.format(""))
 
 
 class StoredBook(NamedTuple):
@@ -105,8 +110,13 @@ def speakers_and_times(connection: Connection, key: int, numbers: Sequence[int])
     return speakers, times
 
 
-def candidates(connection: Connection, tsquery: str, key: int | None = None) -> dict[int, set[int]]:
-    """For each book's key, the chapters that have a part which satisfies the query."""
+def candidates(connection: Connection, probes: Iterable[Probe], key: int | None = None) -> dict[int, set[int]]:
+    """For each book's key, the chapters that have a part which satisfies any of the probes."""
     _use_the_index(connection)
-    asked = tsquery if key is None else f"{book_lexeme(key)} & ({tsquery})"
-    return {found: set(numbers) for found, numbers in connection.execute(_CANDIDATES, {"tsquery": asked})}
+    chapters: dict[int, set[int]] = {}
+    for probe in probes:
+        tsquery, bits = probe if key is None else probe.with_lexeme(book_lexeme(key))
+        statement = _CANDIDATES if tsquery else _CANDIDATES_BY_PAIRS
+        for found, numbers in connection.execute(statement, {"tsquery": tsquery, "bits": list(bits)}):
+            chapters.setdefault(found, set()).update(numbers)
+    return chapters

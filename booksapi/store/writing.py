@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 import psycopg
 from sqlalchemy import Connection, text
 
-from booksapi.model import BookInfo, Chapter
+from booksapi.model import BookInfo, Chapter, IndexedPart
 from booksapi.store.reading import book_lexeme
 
 _VERSIONS = text("SELECT id, record_hash, index_version FROM booksapi.books WHERE id = coalesce(:id, id)")
@@ -68,7 +68,7 @@ def insert_book(
     info: BookInfo,
     version: Version,
     chapters: Sequence[Chapter],
-    tsvectors: Callable[[Chapter], Iterable[str]],
+    parts_of: Callable[[Chapter], Iterable[IndexedPart]],
 ) -> None:
     lists = {"authors": list(info.details.authors), "warnings": list(info.warnings)}
     key = connection.execute(_INSERT, vars(info.details) | vars(info) | version._asdict() | lists).scalar_one()
@@ -77,7 +77,11 @@ def insert_book(
     _copy(connection, "chapters", ((key, n, *_chapter_row(c)) for n, c in numbered))
     _copy(connection, "paragraphs", ((key, n, *row) for n, c in numbered for row in _paragraph_rows(c)))
     own = book_lexeme(key)
-    parts = ((key, n, part, f"{own} {lexemes}") for n, c in numbered for part, lexemes in enumerate(tsvectors(c)))
+    parts = (
+        (key, n, part, f"{own} {lexemes}", pairs)
+        for n, c in numbered
+        for part, (lexemes, pairs) in enumerate(parts_of(c))
+    )
     _copy(connection, "chapter_parts", parts)
 
 

@@ -53,13 +53,17 @@ CREATE TABLE booksapi.chapter_parts (
     chapter integer NOT NULL,
     part integer NOT NULL,
     lexemes tsvector NOT NULL,
+    pairs bytea NOT NULL,
     PRIMARY KEY (book, chapter, part)
 );
 CREATE TABLE booksapi.vectors (
     key text PRIMARY KEY,
     vector bytea NOT NULL
 );
-ALTER TABLE booksapi.chapter_parts ALTER lexemes SET STORAGE EXTERNAL, ALTER lexemes SET STATISTICS 0;
+-- A search reads the pairs of every row that the index proposes, and never the lexemes.
+ALTER TABLE booksapi.chapter_parts
+    ALTER lexemes SET STORAGE EXTERNAL, ALTER lexemes SET STATISTICS 0,
+    ALTER pairs SET STORAGE MAIN, ALTER pairs SET STATISTICS 0;
 CREATE INDEX chapter_parts_lexemes ON booksapi.chapter_parts USING gin (lexemes);
 """
 

@@ -7,6 +7,8 @@ from collections import Counter
 import pytest
 
 from booksapi.library import outline
+from booksapi.search.lexemes import probes
+from booksapi.search.query import Term, phrase
 from tests.support.api import Api
 
 # Each family is one character or word to a search that is not exact.
@@ -111,6 +113,21 @@ def test_every_hit_is_found_once_in_every_order(open_library, tmp_path, monkeypa
                 assert line in chapters[hit["chapter"] - 1][1][int(ref.split(":")[1]) - 1]
         assert api.get("/api/search", q=q, **options)["total"] == len(expected), (q, options)
     assert with_hits > 20
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_index_proposes_every_chapter_for_any_phrase_in_it(api, seed):
+    rng = random.Random(seed)
+    chapters = random_book(rng)
+    api.add(chapters, language="zh")
+    with api.library.snapshot() as snapshot:
+        for number, (_, paragraphs) in enumerate(chapters, 1):
+            for paragraph in paragraphs:
+                tokens = re.findall(f"{LETTER}+|.", paragraph)
+                start = rng.randrange(len(tokens))
+                if text := "".join(tokens[start : start + rng.randint(1, 8)]).strip():
+                    asked = probes(Term((phrase(text.upper()),)), ["en"])
+                    assert number in snapshot.candidates(asked)[snapshot.books[0].key], text
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,5 +1,6 @@
 import pytest
 
+from booksapi.model import Probe
 from booksapi.store import reading
 
 
@@ -86,7 +87,7 @@ def test_a_chapter_too_big_for_one_tsvector(api):
             connection.exec_driver_sql("SELECT sum(pg_column_size(lexemes)) FROM booksapi.chapter_parts").scalar()
             > 2**20
         )
-        assert reading.candidates(connection, "first & last") == {}
+        assert reading.candidates(connection, [Probe("first & last", ())]) == {}
     for scope in ({"book": book}, {}):
         assert api.get("/api/search", q="丙丁 first", within="chapter", **scope)["hits"][0]["ref"] == "1:502"
         assert api.get("/api/search", q='"w499x298 w499x299"', **scope)["total"] == 1
