@@ -1,9 +1,11 @@
 """Plain text, Markdown and HTML read into a book: one document, or a zip of several."""
 
+import html
 import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from lxml.html import defs
 from markdown_it import MarkdownIt
 
 from booksapi.errors import Refused
@@ -47,6 +49,18 @@ def _plain(text: str) -> tuple[Page, Details]:
     return Page(lines=lines), Details(title.strip("《》"), (author,) if author else ())
 
 
+def _rendered(markdown: str) -> str:
+    """What only looks like a tag, as in List<String> or <file>, is text that a browser would hide."""
+
+    def as_text_unless_html(found: re.Match[str]) -> str:
+        is_html = found[1].lower() in defs.tags or found[1] in closed
+        return found[0] if is_html else html.escape(found[0])
+
+    rendered = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").render(markdown)
+    closed = set(re.findall(r"</([\w:-]+)>", rendered))
+    return re.sub(r"<([A-Za-z][\w:-]*+)[^<>]*(?<!/)>", as_text_unless_html, rendered)
+
+
 def _markdown(text: str, name: str, repairs: Repairs) -> tuple[Page, Details]:
     fields, body = split_front_matter("\n".join(line.rstrip() for line in text.splitlines()))
     for label in set(re.findall(r"^\[\^([\w-]+)\]:", body, re.MULTILINE)):
@@ -55,7 +69,7 @@ def _markdown(text: str, name: str, repairs: Repairs) -> tuple[Page, Details]:
     body = re.sub(
         r"^(?= {0,3}\[[^\]\n]+\]:\s*[^\x00-\x7f])", r"\\", body, flags=re.MULTILINE
     )  # words, and no link's address
-    page = read_page(MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").render(body), name, repairs)
+    page = read_page(_rendered(body), name, repairs)
     title, authors, language, description = (
         texts_in(fields.get(key, fields.get(other)))
         for key, other in [("title", ""), ("author", "authors"), ("lang", "language"), ("description", "summary")]

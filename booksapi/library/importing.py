@@ -70,6 +70,10 @@ def _split(source: Source, options: Options, folder: Path) -> Record:
     copy = (folder / "source").rename(folder / name)
     book = read_book(copy, source.file_name, options.encoding, read_sidecar(source.sidecar) if source.sidecar else None)
     warnings = [text for text in book.warnings if not (options.chosen.title and text.startswith(NO_TITLE))]
+    if left_out := source.left_out():
+        warnings.append(
+            f"Files that are not TXT, Markdown or HTML were left out (convert them): {listed(left_out, 5)}."
+        )
     about = {
         "own": book.details,
         "chosen": options.chosen,

@@ -17,6 +17,7 @@ from booksapi.formats.documents import DOCUMENT_SUFFIXES
 from booksapi.formats.reading import BOOK_SUFFIXES, CONVERTIBLE_SUFFIXES
 
 SIDECAR = "metadata.opf"
+_OTHER_TEXTS = (".epub", ".doc", ".rst", ".adoc", ".org", ".tex", *CONVERTIBLE_SUFFIXES)
 _OF_AN_EXPORT = re.compile(r"(?:^|/)(?:chat\.html$|file[-_]\w{8}|prod-mc-)")
 
 
@@ -49,6 +50,11 @@ class Source:
             if path.resolve().is_relative_to(top)
             and (not self.is_documents or path.suffix.lower() in DOCUMENT_SUFFIXES)
         ]
+
+    def left_out(self) -> list[str]:
+        """The files of a folder of documents that have text, in a format that cannot be part of it."""
+        paths = _walk(self.path, whole=False) if self.is_documents and self.path.is_dir() else ()
+        return [Source.at(path.relative_to(self.path)).name for path in paths if path.suffix.lower() in _OTHER_TEXTS]
 
     def size(self) -> int:
         try:

@@ -33,6 +33,10 @@ def _files(folder: str, prefix: str = "") -> Iterator[tuple[str, str, os.stat_re
                     yield from _files(entry.path, f"{prefix}{entry.name}/")
 
 
+def _stamp(found: os.stat_result) -> _Stamp:
+    return found.st_ino, found.st_size, found.st_ctime_ns
+
+
 def _readable_path(name: str) -> str:
     return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace"))
 
@@ -65,7 +69,7 @@ class NoteIndex:
         self._forget(name)
         path = _readable_path(name)
         is_settled = time.time() - found.st_ctime > _UNSETTLED_SECONDS
-        self._stamps[name] = (found.st_ino, found.st_size, found.st_ctime_ns) if is_settled else None
+        self._stamps[name] = _stamp(found) if is_settled else None
         if is_attachment(name):
             return
         try:
@@ -91,7 +95,7 @@ class NoteIndex:
         changed = []
         for name, file, found in _files(str(self._folder)):
             gone.discard(name)
-            if stamps.get(name) != (found.st_ino, found.st_size, found.st_ctime_ns):
+            if stamps.get(name) != _stamp(found):
                 changed.append((name, file, found))
         for name in gone:
             self._forget(name)
@@ -112,7 +116,7 @@ class NoteIndex:
             self._forget(name)
 
     def refresh(self, for_hints: bool = False) -> "NoteIndex":
-        """Looking at thousands of files would slow every search and write, so their hints may miss a hand's edit
+        """Looking at thousands of files would slow every search and write, so their hints may miss a name added by hand
         for a few seconds. They never miss a change made through the API."""
         with self._lock:
             if for_hints and len(self._stamps) > _ALWAYS_SCANNED and time.monotonic() - self._scanned < _HINT_SECONDS:
@@ -134,9 +138,16 @@ class NoteIndex:
         with self._lock:
             return self._unreadable.copy()
 
-    def named(self, key: str) -> tuple[Note, ...]:
-        """The notes with this title, file name or alias, folded."""
+    def _has_changed(self, note: Note) -> bool:
+        with suppress(OSError):
+            return self._stamps.get(note.path) != _stamp((self._folder / note.path).stat())
+        return True
+
+    def named(self, key: str, recheck: bool = False) -> tuple[Note, ...]:
+        """The notes with this title, file name or alias, folded. `recheck` looks at their files first."""
         with self._lock:
+            if recheck and any(map(self._has_changed, self._by_key.get(key, ()))):
+                self._scan()
             return tuple(sorted(self._by_key.get(key, ()), key=lambda note: note.path))
 
     def sharing_text(self, note: Note, most: int) -> set[Note]:

@@ -14,6 +14,7 @@ from booksapi.operations.fields import (
     Exact,
     FromChapter,
     MaxChars,
+    Offset,
     QueryText,
     Since,
     Speaker,
@@ -24,7 +25,7 @@ from booksapi.operations.fields import (
     voice_filter,
 )
 from booksapi.operations.hits import Advice, NotePointer, Steering, TermCount, advice_for, term_counts
-from booksapi.operations.registry import Call, Parameters, Reply, operation
+from booksapi.operations.registry import Call, Link, Parameters, Reply, again, operation
 from booksapi.search.advice import Adviser
 from booksapi.search.deadline import Deadline
 from booksapi.search.leads import find_leads
@@ -32,7 +33,7 @@ from booksapi.search.matcher import Findings, Found
 from booksapi.search.quotes import Passage, Verdict, judge_quote
 from booksapi.search.windows import text_and_lines, widened
 
-_MOST_RANGES, _MOST_PEAKS, _MOST_MATCHES = 24, 5, 10
+_MOST_RANGES, _MOST_PEAKS = 24, 5
 
 
 class Trace(Parameters):
@@ -147,7 +148,9 @@ class CheckQuote(Parameters):
     text: Annotated[str, Field(description="The words to check. They may span paragraphs, and … marks an omission.")]
     from_chapter: FromChapter = None
     to_chapter: ToChapter = None
+    limit: Annotated[int, Field(ge=1, le=100, description="The most entries in one reply.")] = 10
     max_chars: MaxChars = DEFAULT_MAX_CHARS
+    offset: Offset = 0
 
 
 class Quoted(ShortHit):
@@ -159,9 +162,10 @@ class Quoted(ShortHit):
 class QuoteVerdict(Reply):
     book: str
     verdict: Verdict
-    total: int = Field(description="How many places have it; matches holds the first ten.")
+    total: int = Field(description="How many places have it.")
     matches: list[Quoted] = Field(description="In the book's own wording.")
     nearest: Quoted | None = Field(None, description="Where it is absent: the passage most like it, if any is.")
+    next: Link | None
 
 
 def _quoted(book: OpenBook, passage: Passage) -> Quoted:
@@ -192,9 +196,13 @@ def check_quote(call: Call, asked: CheckQuote) -> QuoteVerdict:
         scope = book.scope(
             span_of(book, asked.from_chapter, asked.to_chapter), Deadline(call.library.settings.search_seconds)
         )
-    verdict, passages, total = judge_quote(scope, asked.text, _MOST_MATCHES)
+    verdict, passages, total = judge_quote(scope, asked.text, asked.limit, asked.offset)
     fitting = max(1, asked.max_chars // max((len(passage.text + passage.around) for passage in passages), default=1))
     quoted = [_quoted(book, passage) for passage in passages[:fitting]]
     if verdict == "absent":
-        return QuoteVerdict(book=book.id, verdict=verdict, total=0, matches=[], nearest=quoted[0] if quoted else None)
-    return QuoteVerdict(book=book.id, verdict=verdict, total=total, matches=quoted)
+        return QuoteVerdict(
+            book=book.id, verdict=verdict, total=0, matches=[], nearest=quoted[0] if quoted else None, next=None
+        )
+    beyond = asked.offset + len(quoted)
+    rest = again("check_quote", asked, offset=beyond) if beyond < total else None
+    return QuoteVerdict(book=book.id, verdict=verdict, total=total, matches=quoted, next=rest)

@@ -132,7 +132,7 @@ class Steering:
         return Graph(self._vault, self._books, for_hints=True)
 
     def _named(self, name: str, graph: Graph) -> list[Note]:
-        return [note for book in self._books for note in graph.index(book).named(name_key(name))]
+        return [note for book in self._books for note in graph.index(book).named(name_key(name), recheck=True)]
 
     def _is_spoiler(self, note: Note) -> bool:
         return self._to_chapter is not None and note.last_cited > self._to_chapter

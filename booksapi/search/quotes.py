@@ -170,13 +170,15 @@ def _passage_near(stretch: Stretch, start: int, quote: str, parts: list[str]) ->
     return _passage(block, start, end + int(kind_table()[block.codes[end]] == SYMBOL), False, errors)
 
 
-def _verbatim(scope: Scope, quote: str, most: int) -> Iterator[Passage]:
+def _verbatim(scope: Scope, quote: str, most: int, skipped: int) -> Iterator[Passage]:
     for stretch, spans in zip(scope.stretches, scope.occurrences(phrase(quote)), strict=True):
-        for start, end in zip(spans.starts[:most].tolist(), spans.ends[:most].tolist(), strict=True):
+        page = spans.only(slice(skipped, skipped + most))
+        for start, end in zip(page.starts.tolist(), page.ends.tolist(), strict=True):
             yield _passage(stretch.block, start, end, True, 0)
+        most, skipped = most - page.size, max(0, skipped - spans.size)
 
 
-def judge_quote(scope: Scope, text: str, most: int) -> Judgement:
+def judge_quote(scope: Scope, text: str, most: int, skipped: int = 0) -> Judgement:
     if len(text) > MAX_QUERY_CHARS:
         raise BadRequest(
             "quote_too_long",
@@ -189,7 +191,7 @@ def judge_quote(scope: Scope, text: str, most: int) -> Judgement:
     if not (parts := quoted_parts(quote)):
         raise BadRequest("bad_quote", "text has no words in it.", "Send the words that you mean to quote.")
     if total := scope.count(phrase(quote)):
-        return Judgement("exact", list(_verbatim(scope, quote, most))[:most], total)
+        return Judgement("exact", list(_verbatim(scope, quote, most, skipped)), total)
     found = []
     for stretch, start in _likely_places(scope, max(parts, key=len)):
         scope.deadline.check()
@@ -201,4 +203,4 @@ def judge_quote(scope: Scope, text: str, most: int) -> Judgement:
     if not passages or passages[0].errors > _CLOSE * size:
         return Judgement("absent", [passage for passage in passages[:1] if passage.errors <= _RESEMBLING * size], 0)
     best = [p for p in passages if (p.is_exact, p.errors) == (passages[0].is_exact, passages[0].errors)]
-    return Judgement("exact" if best[0].is_exact else "close", best[:most], len(best))
+    return Judgement("exact" if best[0].is_exact else "close", best[skipped : skipped + most], len(best))

@@ -24,6 +24,7 @@ def test_one_bad_file_does_not_stop_the_others_and_a_running_server_shows_the_re
 def test_options_override_and_a_folder_becomes_one_book(product, tmp_path):
     write(tmp_path / "docs/a.txt", "梨花开了。".encode("gbk"))
     write(tmp_path / "docs/b.md", "# 二\n桃花也开了。".encode("gbk"))
+    write(tmp_path / "docs/c.pdf", b"%PDF-1.4")
     (result,) = product.imports(
         tmp_path / "docs", "--as-book", "花事", "--author", "Ida", "--language", "zh-CN", "--encoding", "gbk"
     )
@@ -35,6 +36,7 @@ def test_options_override_and_a_folder_becomes_one_book(product, tmp_path):
         "chapters": 2,
         "chars": 11,
     }
+    assert any("left out" in warning and "c.pdf" in warning for warning in result["warnings"])
     assert "no encoding" in product.run("import", tmp_path / "docs", "--encoding", "rot13", status=2).stderr
     assert product.run("remove", "hua-shi").stdout == "Removed hua-shi.\n"
 

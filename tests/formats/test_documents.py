@@ -121,6 +121,11 @@ def test_markdown(read):
     assert (book.details.title, book.details.authors, book.chapters[1].depth) == ("Fevers", ("Ida", "Ona"), 1)
 
 
+def test_markdown_keeps_what_only_looks_like_a_tag(read):
+    book = read('Pass a List<String> to <your-file name>.<br>Not <b>this</b> or <Tip kind="x">that</Tip>.', "a.md")
+    assert book.chapters[0].paragraphs == ("Pass a List<String> to <your-file name>.\nNot this or that.",)
+
+
 def test_html(read):
     book = read(HTML, "a.html")
     assert outline(book) == [("Doses", ["Give it slowly."]), ("Code", ["a\n b"])]

@@ -85,6 +85,8 @@ def test_hints_from_many_notes_never_miss_another_process_s_write(notes, api, op
     assert "notes" not in api.search(notes.book, "frost")
     Api(open_library(), tmp_path).note(notes.book, "frost.md", "Late.")
     assert api.search(notes.book, "frost")["notes"][0]["path"] == "frost.md"
+    (notes.folder / "frost.md").write_text("---\nstatus: refuted\n---\nEdited by hand.")
+    assert api.search(notes.book, "frost")["notes"][0]["status"] == "refuted"
 
 
 def test_recall_ranks_names_first_and_cold_notes_last(notes):

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from booksapi.library import sweep
+from booksapi.library import outline, sweep
 
 HANDBOOK = [
     ("Bathing", ["Use warm water. A child with eczema needs a short bath.", "Dry the folds of the skin."]),
@@ -134,6 +134,14 @@ def test_check_quote(api, book, text, verdict, ref):
     assert all(
         match["text"] in "\n".join(api.chapters(book)[int(ref.split(":")[0]) - 1][1]) for match in reply["matches"]
     )
+
+
+@pytest.mark.parametrize("text", ["the lamp is lit", "the lamp is, lit"], ids=["exact", "close"])
+def test_next_reaches_every_place_of_a_quote(api, monkeypatch, text):
+    monkeypatch.setattr(outline, "BLOCK_CHARS", 300)
+    book = api.add([(f"Night {n}", [f"Hush, the lamp is lit. {'Rain falls. ' * 8}"]) for n in range(13)])
+    matches = api.every("matches", f"/api/books/{book}/quote", text=text, limit=4)
+    assert [match["ref"] for match in matches] == [f"{n}:1" for n in range(1, 14)]
 
 
 def test_a_large_library_is_searched_in_rounds_that_reach_every_hit(api, monkeypatch):
