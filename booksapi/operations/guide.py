@@ -30,7 +30,8 @@ QUERY_SYNTAX = {
 
 HABITS = [
     "search shows context characters on either side of a match, and near means within characters. Both default to "
-    "200 in Chinese, Japanese or Korean, else 500; context=40 is a cheap first look.",
+    "200 in Chinese, Japanese or Korean, else 500; context=40 is a cheap first look. unshown counts further matches "
+    "in a long paragraph, which read_context gives whole.",
     "book is an id or part of a title, or _personal for notes on the user. A chapter is part of a title, or its "
     "number in get_toc, which counts front matter: for the printed number, send 'chapter 20'.",
     "A reply that was cut has next, the call for the rest. max_chars goes up to 40000. An error says what to send.",

@@ -68,6 +68,7 @@ class BookTotal(Reply):
     id: str
     title: str
     total: int
+    first: str = Field(description="Its first hit's ref.")
 
 
 class TitledChapter(ChapterTitle):
@@ -159,7 +160,10 @@ def _in_library(call: Call, snapshot: Snapshot, asked: Search) -> Results:
         terms=term_counts(
             query, [findings for _, findings in swept.findings], not asked.offset, not swept.counts_every_term
         ),
-        books=[BookTotal(id=book.id, title=book.info.details.title, total=own.total) for book, own in found_most],
+        books=[
+            BookTotal(id=book.id, title=book.info.details.title, total=own.total, first=str(own.first))
+            for book, own in found_most
+        ],
         chapters=[
             TitledChapter(book=book.id, chapter=n, title=book.outline[n].title)
             for book, n in islice(titled, _MOST_TITLES)

@@ -7,7 +7,7 @@ from itertools import groupby
 from booksapi.search.occurrences import Scope
 from booksapi.search.query import Pattern, bare, phrase
 from booksapi.text.characters import UNSPACED, fold, kind_of
-from booksapi.text.common_words import CHINESE_FILLER, ENGLISH, NEVER_FIRST, NEVER_LAST
+from booksapi.text.common_words import CHINESE_FILLER, ENGLISH, SELDOM_FIRST, SELDOM_LAST
 from booksapi.text.words import word_keys
 
 _LONGEST_WORD = 6
@@ -24,7 +24,7 @@ def _segmented(scopes: list[Scope], run: str) -> list[str]:
             piece = run[start:end]
             if not (count := sum(scope.count(phrase(piece)) for scope in scopes)):
                 break
-            is_ragged = len(piece) > 1 and (fold(piece[0]) in NEVER_FIRST or fold(piece[-1]) in NEVER_LAST)
+            is_ragged = len(piece) > 1 and (fold(piece[0]) in SELDOM_FIRST or fold(piece[-1]) in SELDOM_LAST)
             # A long string that occurs once is a coincidence more often than it is a word.
             cost = math.log(chars / count) + 3 * is_ragged + 2.5 * max(0, len(piece) - 2) / count
             options.append((best[start][0] + cost, [*best[start][1], piece]))
@@ -50,6 +50,6 @@ def keywords(scope: Scope, titles: Scope, pattern: Pattern) -> list[Pattern]:
         for run in _runs(piece.text[:_LONGEST_SENTENCE]):
             parts = _segmented([scope, titles], run)
             # A single character says little, unless it is all that there is.
-            is_all = len(parts) == 1 and len(run) <= 3 and fold(parts[0]) not in NEVER_FIRST | NEVER_LAST
+            is_all = len(parts) == 1 and len(run) <= 3 and fold(parts[0]) not in SELDOM_FIRST | SELDOM_LAST
             found += [part for part in parts if len(part) > 1 or is_all]
     return [bare(text) for text in dict.fromkeys(found)]

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from booksapi.search.occurrences import Scope
 from booksapi.search.spans import Spans
+from booksapi.search.wholeness import trimmed
 from booksapi.text.characters import UNSPACED, Codes, fold_table, kind_table
-from booksapi.text.common_words import CHINESE, ENGLISH, NEVER_FIRST, NEVER_IN_A_TERM, NEVER_LAST
+from booksapi.text.common_words import CHINESE, ENGLISH, PARTICLES, SELDOM_FIRST, SELDOM_LAST
 from booksapi.text.numerals import CHINESE_NUMERALS
 from booksapi.text.words import word_keys, words_in
 
@@ -55,13 +56,16 @@ def _strings(codes: Codes) -> Iterator[NDArray[np.uint64]]:
         yield np.sort(packed[whole])
 
 
-def _could_be_a_term(text: str) -> bool:
-    if text[0] in NEVER_FIRST or text[-1] in NEVER_LAST or NEVER_IN_A_TERM.intersection(text):
+def _could_be_a_term(scope: Scope, text: str) -> bool:
+    if not text.strip(CHINESE_NUMERALS) or text[:2] in CHINESE or text[-2:] in CHINESE or PARTICLES.intersection(text):
         return False
-    return bool(text.strip(CHINESE_NUMERALS)) and text[:2] not in CHINESE and text[-2:] not in CHINESE
+    # A longer name with such a character at its edge is found from the rest of it.
+    return (text[0] not in SELDOM_FIRST and text[-1] not in SELDOM_LAST) or (
+        len(text) == 2 and trimmed(scope, text) == text
+    )
 
 
-def unspaced_candidates(sample: Sample) -> list[str]:
+def unspaced_candidates(scope: Scope, sample: Sample) -> list[str]:
     scored: list[tuple[float, str]] = []
     for near, background in zip(_strings(sample.near), _strings(sample.background), strict=True):
         strings, counts = np.unique(near, return_counts=True)
@@ -69,7 +73,7 @@ def unspaced_candidates(sample: Sample) -> list[str]:
         scores = sample.scores(counts, background.searchsorted(strings, "right") - background.searchsorted(strings))
         for at in np.argsort(-scores, kind="stable")[:_MOST_CANDIDATES]:
             text = int(strings[at]).to_bytes(8, "big").decode("utf-16-be").lstrip("\0")
-            if scores[at] > 0 and _could_be_a_term(text):
+            if scores[at] > 0 and _could_be_a_term(scope, text):
                 scored.append((-scores[at], text))
     return [text for _, text in sorted(scored)[:_MOST_CANDIDATES]]
 

@@ -15,7 +15,7 @@ from booksapi.search.spans import Spans, changes, outermost, united
 from booksapi.search.spelling import as_written
 from booksapi.search.wholeness import whole_name, whole_string
 from booksapi.text.characters import UNSPACED, fold, kind_of
-from booksapi.text.common_words import EVERYDAY_ENGLISH
+from booksapi.text.common_words import ENGLISH, EVERYDAY_ENGLISH
 
 MOST_LEADS = 12
 _MOST_WEIGHED = 70
@@ -59,13 +59,13 @@ def _terms(findings: Findings, company: _Company) -> Iterator[tuple[str, Pattern
     scope = findings.scope
     sample = Sample(scope, company.areas)
     weighed = 0
-    for text in unspaced_candidates(sample):
+    for text in unspaced_candidates(scope, sample):
         if whole := whole_string(scope, text):
             yield whole.text, phrase(whole.text), whole.weight
             if (weighed := weighed + 1) == _MOST_WEIGHED:
                 break
     language = scope.stretches[0].block.language
-    everyday = _roots(" ".join(EVERYDAY_ENGLISH), "en")
+    everyday = _roots(" ".join(EVERYDAY_ENGLISH | ENGLISH), "en")
     for word in word_candidates(sample)[:_MOST_WEIGHED]:
         if (name := whole_name(scope, word)) and name != "chapter":
             yield name, phrase(name) if " " in name else bare(name), _NAME_BONUS

@@ -27,7 +27,7 @@ from booksapi.text.characters import (
     kind_table,
     text_of,
 )
-from booksapi.text.common_words import ENGLISH, NEVER_FIRST, NEVER_LAST
+from booksapi.text.common_words import ENGLISH, SELDOM_FIRST, SELDOM_LAST
 from booksapi.text.words import stems, word_keys, words_in
 
 _TITLE_LEXEME = "#title"
@@ -122,7 +122,7 @@ def _small_pieces(piece: Piece) -> list[Piece]:
         return [
             piece._replace(text=run)
             for run in runs
-            if fold(run)[0] not in NEVER_FIRST and fold(run)[-1] not in NEVER_LAST
+            if fold(run)[0] not in SELDOM_FIRST and fold(run)[-1] not in SELDOM_LAST
         ]
     is_telling = len(piece.text) > 2 and piece.text.lower() not in ENGLISH
     return [piece, *(Piece(piece.text[:size], "prefix", "none") for size in (5, 4, 3))] * is_telling

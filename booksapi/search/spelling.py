@@ -19,7 +19,7 @@ from booksapi.search.occurrences import Scope, count_forms
 from booksapi.search.query import phrase
 from booksapi.search.spans import Positions
 from booksapi.text.characters import UNSPACED, codes_of, fold, fold_table, kind_table
-from booksapi.text.common_words import NEVER_IN_A_TERM
+from booksapi.text.common_words import SELDOM_IN_A_TERM
 from booksapi.text.words import word_keys
 
 _LONGEST_NAME = 12
@@ -116,7 +116,9 @@ def _near_characters(scope: Scope, typed: str) -> Iterator[Spelling]:
         total = options.total()
         for text, count in options.items():
             likeness, share = _likeness(character, text[at]), count / total
-            if likeness or (text[at] not in NEVER_IN_A_TERM and share > (0.2 if len(typed) > 2 else 0.5) and count > 1):
+            if likeness or (
+                text[at] not in SELDOM_IN_A_TERM and share > (0.2 if len(typed) > 2 else 0.5) and count > 1
+            ):
                 yield Spelling(text, math.log(count) + confirmed + 4 * likeness + math.log(share) * (1 - likeness))
         if right and (count := scope.count(phrase(swapped := left + right[0] + character + right[1:]))):
             yield Spelling(swapped, math.log(count) + confirmed + 2)

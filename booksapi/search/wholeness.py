@@ -9,13 +9,16 @@ import numpy as np
 from booksapi.search.occurrences import Scope
 from booksapi.search.query import phrase
 from booksapi.text.characters import UNSPACED, fold, fold_table, kind_table
-from booksapi.text.common_words import ENGLISH, NEVER_FIRST, NEVER_IN_A_TERM, NEVER_LAST
+from booksapi.text.common_words import ENGLISH, PARTICLES, SELDOM_FIRST, SELDOM_IN_A_TERM, SELDOM_LAST, SPEECH
 
 _MOST_LOOKED_AT = 400
 _LONGEST_NAME = 8
 # A string that goes on with one same character this often is a piece of something longer.
-_MOSTLY = 0.7
-_LEAST_COHESION = 12
+_MOSTLY = 0.62
+# How many times more often than by chance a string's halves must meet. A rare one reaches the lower figure by accident,
+# so it needs the higher unless it often opens a clause, as names do.
+_LEAST_COHESION, _LEAST_COHESION_IF_RARE, _RARE = 12, 40, 60
+_LEAST_BOUND = 8
 _WORD_BEFORE, _WORD_AFTER = re.compile(r"\b([^\W\d]+) $"), re.compile(r"(?:['’]s)? ([^\W\d]+)\b")
 
 
@@ -56,16 +59,42 @@ def _sides(scope: Scope, text: str) -> tuple[_Side, _Side]:
     return side(before=True), side(before=False)
 
 
-def _holds_together(scope: Scope, text: str) -> bool:
+def _holds_together(scope: Scope, text: str, before: _Side) -> bool:
     """However it is cut in two, the halves meet far more often than by chance, and neither is mostly used alone."""
     count = scope.count(phrase(text))
+    least = _LEAST_COHESION_IF_RARE if count < _RARE and before.free < 0.3 else _LEAST_COHESION
     for at in range(1, len(text)):
         left, right = scope.count(phrase(text[:at])), scope.count(phrase(text[at:]))
-        if count * max(scope.chars, 100_000) < _LEAST_COHESION * left * right:
+        if count * max(scope.chars, 100_000) < least * left * right:
             return False
         if len(text) > 2 and count < 0.25 * min(left, right):
             return False
     return True
+
+
+def _is_bound(scope: Scope, text: str, part: str) -> bool:
+    """Whether the part hardly occurs but in this text."""
+    return scope.count(phrase(text)) >= max(_LEAST_BOUND, 0.85 * scope.count(phrase(part)))
+
+
+def trimmed(scope: Scope, text: str) -> str:
+    """Without the function characters at its edges, unless they belong to it, as in 令狐冲 and 哪吒."""
+    while len(text) > 1:
+        if text[0] in SELDOM_FIRST and (text[0] in PARTICLES or not _is_bound(scope, text, text[1:])):
+            text = text[1:]
+        elif text[-1] in SELDOM_LAST and (text[-1] in PARTICLES | SPEECH or not _is_bound(scope, text, text[:-1])):
+            text = text[:-1]
+        else:
+            break
+    return text
+
+
+def _has_grammar_inside(scope: Scope, text: str) -> bool:
+    return any(
+        text[at] in PARTICLES or not (_is_bound(scope, text, text[at:]) and _is_bound(scope, text, text[: at + 1]))
+        for at in range(1, len(text) - 1)
+        if text[at] in SELDOM_IN_A_TERM
+    )
 
 
 def whole_string(scope: Scope, text: str) -> Whole | None:
@@ -77,8 +106,8 @@ def whole_string(scope: Scope, text: str) -> Whole | None:
         elif before.share >= _MOSTLY:
             text = before.commonest + text
         else:
-            text = text.lstrip("".join(NEVER_FIRST)).rstrip("".join(NEVER_LAST))
-            is_whole = len(text) > 1 and NEVER_IN_A_TERM.isdisjoint(text) and _holds_together(scope, text)
+            text = trimmed(scope, text)
+            is_whole = len(text) > 1 and not _has_grammar_inside(scope, text) and _holds_together(scope, text, before)
             return Whole(text, 1 + min(before.free, 0.4) + min(after.free, 0.2)) if is_whole else None
     return None
 

@@ -104,6 +104,20 @@ def test_trace_gives_the_shape_and_whole_names(api):
     }
 
 
+@pytest.mark.parametrize("name", ["令狐冲", "哪吒", "任我行", "一丈青", "董荼那"])
+def test_a_lead_keeps_a_function_character_that_is_part_of_the_name(api, name):
+    rng = random.Random(2)
+
+    def filler():
+        return "".join(chr(0x6000 + rng.randrange(1500)) for _ in range(150)) + "。"
+
+    def scene():
+        return f"{rng.choice(['只见', '', '又令', '那'])}{name}{rng.choice('道笑问走')}，周牧{filler()}"
+
+    chapters = [(f"第{n}章", [scene() if n % 10 == 0 else filler() for _ in range(4)]) for n in range(1, 101)]
+    assert api.get(f"/api/books/{api.add(chapters, language='zh')}/trace", q="周牧")["leads"][0]["term"] == name
+
+
 def test_english_leads_are_names_and_no_variants_of_the_query(api):
     plain = ["It was a quiet day in the town, and nobody came. " * 20]
     scene = ["He said that Tobias Finch had smeared the lantern.", "Then the lanterns showed Tobias Finch a smear."]
@@ -148,6 +162,7 @@ def test_a_large_library_is_searched_in_rounds_that_reach_every_hit(api, monkeyp
     books = [api.add([("One", [f"Lamp {n}.", "Dark."]), ("Two", ["A lamp."])], title=f"Book {n}") for n in range(5)]
     whole = api.get("/api/search", q="lamp")
     assert whole["complete"] and {entry["id"]: entry["total"] for entry in whole["books"]} == dict.fromkeys(books, 2)
+    assert {entry["first"] for entry in whole["books"]} == {"1:1"}
     monkeypatch.setattr(sweep, "_ROUND_CHARS", 130_000)
     assert api.get("/api/search", q="lamp")["complete"] is False
     hits = api.every("hits", "/api/search", q="lamp", limit=3)
