@@ -6,7 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import prose
-from benchmarks.measuring import report, timed_import
+from benchmarks.measuring import queries, report, seconds, spread, timed_import, worker_megabytes
+from booksapi.library.core import Library
+from booksapi.library.importing import Options
+from booksapi.library.sources import Source
+from booksapi.settings import Settings
 from tests.support.exports import claude
 from tests.support.processes import Product
 
@@ -36,6 +40,15 @@ def chats(product: Product) -> None:
     report("the archive", f"{product.get('/api/books')['books'][0]['chars']:,} characters")
     report("import; its peak memory", f"{first:.1f} s; {peak:.0f} MB")
     report("the same export again", f"{second:.1f} s")
+    with Library(Settings(library=product.library)) as library:
+        again = seconds(lambda: list(library.import_sources([Source.at(export)], Options())))
+        chapters = library.shelf.chapters("chats-claude", library.shelf.record("chats-claude"))
+    report("the same, without the command's start", f"{again:.2f} s")
+    asked = queries([(chapter.title, chapter.paragraphs) for chapter in chapters], 120, seed=5)
+    report(
+        "a search: median; 95th percentile", spread([seconds(product.search, "chats-claude", q) for q in asked][20:])
+    )
+    report("a worker's peak memory", f"{worker_megabytes(product):.0f} MB")
     product.run("remove", "chats-claude")
     elapsed, peak = timed_import(product, _write_export(export, 38_000))
     report(f"an export of {export.stat().st_size / 1e9:.2f} GB; its peak memory", f"{elapsed:.0f} s; {peak:.0f} MB")

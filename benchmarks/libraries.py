@@ -3,6 +3,7 @@
 import statistics
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks import prose
@@ -43,7 +44,10 @@ def _grow(product: Product, count: int, write: Callable[[int, Path], prose.Chapt
         )
     for book in books[:10] * 2:
         product.search(book["id"], ranked[-1])
-    report("a worker's peak memory", f"{worker_megabytes(product):.0f} MB")
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda book: product.search(book["id"], ranked[-2]), books[:16]))
+        list(pool.map(lambda q: product.get("/api/search", q=q), ranked[-8:]))
+    report("a worker's peak memory, with eight callers at once", f"{worker_megabytes(product):.0f} MB")
 
 
 def ten_novels(product: Product) -> None:

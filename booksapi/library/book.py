@@ -1,6 +1,7 @@
 """One book, as a snapshot of the database has it."""
 
 import threading
+import weakref
 from collections.abc import Collection, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -9,8 +10,9 @@ from sqlalchemy import Connection
 
 from booksapi.library.cache import Cache
 from booksapi.library.outline import BLOCK_CHARS, Outline
+from booksapi.library.turns import Turn
 from booksapi.model import Paragraph, Ref
-from booksapi.search.block import BYTES_PER_CHARACTER, Block, Stretch
+from booksapi.search.block import Block, Stretch, block_bytes
 from booksapi.search.deadline import Deadline
 from booksapi.search.lexemes import probes
 from booksapi.search.occurrences import Scope
@@ -20,7 +22,7 @@ from booksapi.store import reading
 from booksapi.text.characters import PARAGRAPH_BREAK
 from booksapi.text.languages import is_cjk
 
-_indexing = threading.Lock()
+_waiting_to_index = threading.Lock()
 
 
 class Caches(NamedTuple):
@@ -35,10 +37,11 @@ class Caches(NamedTuple):
         )
 
 
-def _index(block: Block) -> None:
-    """In the background, since a block answers without its index meanwhile. One at a time, for the memory."""
-    with _indexing:
-        block.index_characters()
+def _index_if_kept(kept: "weakref.ref[Block]") -> None:
+    """In the background, since a block answers without its index meanwhile. It may be evicted while it waits."""
+    with _waiting_to_index:
+        if block := kept():
+            block.index_characters()
 
 
 class NotCached(Exception):
@@ -46,11 +49,12 @@ class NotCached(Exception):
 
 
 class OpenBook:
-    def __init__(self, connection: Connection | None, stored: reading.StoredBook, caches: Caches) -> None:
-        self._snapshot, self._caches = connection, caches
+    def __init__(self, connection: Connection | None, turn: Turn, stored: reading.StoredBook, caches: Caches) -> None:
+        self._snapshot, self._turn, self._caches = connection, turn, caches
         self.stored, self.key, self.info = stored, stored.key, stored.info
         self.id, self.language = self.info.id, self.info.details.language
         self._identity = (self.info.text_hash, self.language)
+        self._is_chats = self.info.kind == "chats"
 
     @property
     def _connection(self) -> Connection:
@@ -81,11 +85,12 @@ class OpenBook:
 
     def _read_block(self, numbers: Collection[int], to_keep: bool) -> Block:
         texts = reading.chapter_texts(self._connection, self.key, list(numbers), PARAGRAPH_BREAK)
-        is_chats = self.info.kind == "chats"
-        voices = Voices(*reading.speakers_and_times(self._connection, self.key, list(numbers))) if is_chats else None
+        voices = (
+            Voices(*reading.speakers_and_times(self._connection, self.key, list(numbers))) if self._is_chats else None
+        )
         block = Block(texts, self.language, voices)
         if to_keep:
-            threading.Thread(target=_index, args=[block], daemon=True).start()
+            threading.Thread(target=_index_if_kept, args=[weakref.ref(block)], daemon=True).start()
         return block
 
     def _candidates(self, query: Query) -> Collection[int]:
@@ -112,23 +117,28 @@ class OpenBook:
     ) -> Iterator[Stretch]:
         is_unknown = self._caches.outlines.get(self._identity) is None
         if among is not None and is_unknown and self.info.chars <= BLOCK_CHARS:  # most have no hit, and need no outline
-            deadline.check()
+            self._turn.before_reading(self.info.chars * len(among) // self.info.chapters, deadline)
             yield Stretch.of(self._read_block(among, to_keep=False), span)
             return
-        keeps = among is None and self.info.chars * BYTES_PER_CHARACTER <= self._caches.blocks.size
-        for numbers in self.outline.blocks:
+        # Of a book too large for the cache, the opening blocks are kept: keeping each in turn would keep none in time.
+        room = self._caches.blocks.size if among is None else 0
+        for numbers, chars, paragraphs in self.outline.blocks:
+            room -= block_bytes(chars, paragraphs, self._is_chats)
             wanted = range(max(numbers.start, span.start), min(numbers.stop, span.stop))
             if not wanted:
                 continue
             key = (*self._identity, numbers.start)
             if (block := self._caches.blocks.get(key)) is None:
-                deadline.check()
+                if self._snapshot is None:
+                    raise NotCached
                 if among is None:
                     among = self._candidates(query) if query else span
                 if not (proposed := [number for number in wanted if number in among]):
                     continue
-                if keeps:
+                if room >= 0:
+                    self._turn.before_reading(chars, deadline)
                     block = self._caches.blocks.load(key, partial(self._read_block, numbers, to_keep=True))
                 else:
+                    self._turn.before_reading(sum(self.outline[number].chars for number in proposed), deadline)
                     block = self._read_block(proposed, to_keep=False)
             yield Stretch.of(block, None if wanted == numbers else wanted)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -17,6 +17,7 @@ from booksapi.library.inbox import Inbox
 from booksapi.library.indexing import Indexer
 from booksapi.library.snapshot import Snapshot, is_visible
 from booksapi.library.sources import Source
+from booksapi.library.turns import Turn
 from booksapi.library.workers import Result, cores, workers
 from booksapi.memory.vault import Vault
 from booksapi.model import Access
@@ -88,8 +89,8 @@ class Library:
 
     @contextmanager
     def snapshot(self, access: Access = Access.FULL) -> Iterator[Snapshot]:
-        with self.database.snapshot() as connection:
-            yield Snapshot(connection, self.shelf, self.caches, access)
+        with self.database.snapshot() as connection, closing(Turn()) as turn:
+            yield Snapshot(connection, turn, self.shelf, self.caches, access)
 
     def with_book(self, asked: str, access: Access, use: Callable[[OpenBook], Result]) -> Result:
         """Opening a snapshot takes longer than most searches do, so one that has just seen this book stands for the
@@ -97,7 +98,7 @@ class Library:
         if (seen := self._seen.get(asked)) and time.monotonic() < seen.until and is_visible(seen.stored.info, access):
             with suppress(NotCached, Unavailable):
                 if self.shelf.record(asked) is seen.record:
-                    return use(OpenBook(None, seen.stored, self.caches))
+                    return use(OpenBook(None, Turn(), seen.stored, self.caches))
         with self.snapshot(access) as snapshot:
             book = snapshot.book(asked)
             with suppress(Unavailable):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
+from typing import NamedTuple
 
 from booksapi.errors import BadRequest, NotFound, listed, shown
 from booksapi.model import ChapterInfo, Ref
@@ -20,6 +21,14 @@ BLOCK_CHARS = 4_000_000
 _REF = re.compile(r"\[?@?(\d{1,9})\s*[:：]\s*(\d{1,9})\]?")
 
 
+class Extent(NamedTuple):
+    """Of a block."""
+
+    numbers: range
+    chars: int
+    paragraphs: int
+
+
 class Outline:
     def __init__(self, chapters: Sequence[ChapterInfo], language: str) -> None:
         self.chapters, self._language = chapters, language
@@ -29,14 +38,16 @@ class Outline:
         return self.chapters[number - 1]
 
     @cached_property
-    def blocks(self) -> list[range]:
-        starts, chars = [1], 0
+    def blocks(self) -> list[Extent]:
+        blocks = [Extent(range(1, 1), 0, 0)]
         for chapter in self.chapters:
-            if chars and chars + chapter.chars > BLOCK_CHARS:
-                starts.append(chapter.number)
-                chars = 0
-            chars += chapter.chars
-        return [range(start, stop) for start, stop in zip(starts, [*starts[1:], self.everything.stop], strict=True)]
+            if blocks[-1].chars and blocks[-1].chars + chapter.chars > BLOCK_CHARS:
+                blocks.append(Extent(range(chapter.number, chapter.number), 0, 0))
+            numbers, chars, paragraphs = blocks[-1]
+            blocks[-1] = Extent(
+                range(numbers.start, chapter.number + 1), chars + chapter.chars, paragraphs + chapter.paragraphs
+            )
+        return blocks
 
     @cached_property
     def _titles(self) -> Titles:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from booksapi.errors import BadRequest, NotFound, Unavailable, listed, shown
 from booksapi.library.book import Caches, OpenBook
+from booksapi.library.turns import Turn
 from booksapi.model import Access, BookInfo, Probe
 from booksapi.shelf.folder import Shelf
 from booksapi.shelf.ids import BOOK_ID
@@ -33,8 +34,8 @@ def is_visible(book: BookInfo, access: Access) -> bool:
 
 
 class Snapshot:
-    def __init__(self, connection: Connection, shelf: Shelf, caches: Caches, access: Access) -> None:
-        self._access = access
+    def __init__(self, connection: Connection, turn: Turn, shelf: Shelf, caches: Caches, access: Access) -> None:
+        self._access, self._turn = access, turn
         self._connection, self._shelf, self._caches = connection, shelf, caches
 
     @cached_property
@@ -42,7 +43,7 @@ class Snapshot:
         if not reading.is_filled(self._connection):  # a part of the library must not pass for all of it
             raise being_rebuilt()
         visible = (stored for stored in reading.books(self._connection) if is_visible(stored.info, self._access))
-        return [OpenBook(self._connection, stored, self._caches) for stored in visible]
+        return [OpenBook(self._connection, self._turn, stored, self._caches) for stored in visible]
 
     @cached_property
     def stemming_languages(self) -> set[str]:
@@ -60,7 +61,7 @@ class Snapshot:
     def with_id(self, book_id: str) -> OpenBook | None:
         stored = reading.book(self._connection, book_id) if BOOK_ID.fullmatch(book_id) else None
         return (
-            OpenBook(self._connection, stored, self._caches)
+            OpenBook(self._connection, self._turn, stored, self._caches)
             if stored and is_visible(stored.info, self._access)
             else None
         )

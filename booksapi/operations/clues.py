@@ -113,13 +113,15 @@ def _timeline(by_chapter: dict[int, int]) -> list[Range]:
 def trace(call: Call, asked: Trace) -> Shape:
     """A subject's shape without its text: first and last hit, timeline, peak chapters, and leads (the names and
     words unusually frequent near it)."""
-    with call.snapshot() as snapshot:
-        book = snapshot.book(asked.book)
-        span = span_of(book, asked.from_chapter, asked.to_chapter)
-        steering = Steering(call, [book.id], None if asked.to_chapter is None else span[-1])
-        query = steering.parse(asked.q, asked.exact)
-        said = voice_filter(book, asked.since, asked.until, asked.speaker)
-        scope = book.scope(span, Deadline(call.library.settings.search_seconds), said=said)
+    return call.library.with_book(asked.book, call.access, lambda book: _shape(call, book, asked))
+
+
+def _shape(call: Call, book: OpenBook, asked: Trace) -> Shape:
+    span = span_of(book, asked.from_chapter, asked.to_chapter)
+    steering = Steering(call, [book.id], None if asked.to_chapter is None else span[-1])
+    query = steering.parse(asked.q, asked.exact)
+    said = voice_filter(book, asked.since, asked.until, asked.speaker)
+    scope = book.scope(span, Deadline(call.library.settings.search_seconds), said=said)
     within = book.usual_reach if asked.within is None else asked.within
     findings = Findings(scope, query, within)
     by_chapter = findings.hits_by_chapter()
@@ -191,11 +193,12 @@ def check_quote(call: Call, asked: CheckQuote) -> QuoteVerdict:
     Exact ignores what search does, and white space. Close means that punctuation, an omission or up to a fifth of the
     letters differ.
     """
-    with call.snapshot() as snapshot:
-        book = snapshot.book(asked.book)
-        scope = book.scope(
-            span_of(book, asked.from_chapter, asked.to_chapter), Deadline(call.library.settings.search_seconds)
-        )
+    return call.library.with_book(asked.book, call.access, lambda book: _verdict(call, book, asked))
+
+
+def _verdict(call: Call, book: OpenBook, asked: CheckQuote) -> QuoteVerdict:
+    span = span_of(book, asked.from_chapter, asked.to_chapter)
+    scope = book.scope(span, Deadline(call.library.settings.search_seconds))
     verdict, passages, total = judge_quote(scope, asked.text, asked.limit, asked.offset)
     fitting = max(1, asked.max_chars // max((len(passage.text + passage.around) for passage in passages), default=1))
     quoted = [_quoted(book, passage) for passage in passages[:fitting]]

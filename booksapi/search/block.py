@@ -1,5 +1,6 @@
 """Whole chapters of one book as an array of characters, with the positions of each character and word."""
 
+import threading
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
@@ -25,11 +26,17 @@ from booksapi.text.characters import (
     text_of,
 )
 
-# Its code and its entry in the index. A word and its vocabulary take about as much for each letter.
-BYTES_PER_CHARACTER = 10
 _UNLISTED = 0
 _SLICE = 1 << 18
 _FEW = 200
+# Indexing a block takes about as long as this many passes over it.
+_SCANS_BEFORE_INDEXING = 60
+_indexing = threading.Lock()  # one block at a time, for the memory
+
+
+def block_bytes(chars: int, paragraphs: int, has_voices: bool) -> int:
+    """A character has its code and its entry in the index. A word's vocabulary takes about as much for each letter."""
+    return 10 * (chars + 0x10000) + paragraphs * (43 if has_voices else 14)
 
 
 @cache
@@ -95,9 +102,15 @@ class Block:
         self._first_paragraphs = self.paragraph_starts.searchsorted(self.chapter_starts).tolist()
         self._paragraph_starts = self.paragraph_starts.data
         self._index: _CharacterIndex | None = None
+        self._scans = 0
 
     def index_characters(self) -> None:
         """Worth its time for a block that will be searched again."""
+        with _indexing:
+            self._index = self._index or self._character_index()
+        vars(self).pop("_buckets", None)
+
+    def _character_index(self) -> _CharacterIndex:
         self.codes = self.codes.copy()  # NumPy asks for huge pages, which make scattered reads far quicker
         counts = np.zeros(int(self.codes.max()) + 1, dtype=np.intp)
         for part in _slices(len(self.codes)):
@@ -115,8 +128,7 @@ class Block:
         is_start[self.paragraph_starts] = True
         bits = np.packbits(is_start, bitorder="little").view(np.uint64)
         tallies = np.bitwise_count(bits).astype(np.intp)
-        self._index = _CharacterIndex(positions, followers, bounds, varied, bits, tallies.cumsum() - tallies - 1)
-        vars(self).pop("_buckets", None)
+        return _CharacterIndex(positions, followers, bounds, varied, bits, tallies.cumsum() - tallies - 1)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -128,13 +140,16 @@ class Block:
 
     @property
     def nbytes(self) -> int:
-        return BYTES_PER_CHARACTER * (len(self.codes) + 0x10000) + len(self.paragraph_starts) * (
-            33 if self.voices else 4
+        return block_bytes(
+            len(self.codes) - len(self.paragraph_starts), len(self.paragraph_starts) - 1, bool(self.voices)
         )
 
     def _candidates(self, wanted: Sequence[_Character]) -> tuple[Positions, set[int]]:
         """Where the characters may start, and the offsets of those that are known to be in the right bucket there."""
+        if self._index is None and self._scans >= _SCANS_BEFORE_INDEXING:
+            self.index_characters()
         if (index := self._index) is None:
+            self._scans += 1
             return (self._buckets == wanted[0].bucket).nonzero()[0].astype(np.int32), {0}
         bounds = index.bounds
         anchor = min(wanted[:-1] or wanted, key=lambda each: bounds[each.bucket + 1] - bounds[each.bucket])

@@ -12,6 +12,10 @@ class Deadline:
         self._seconds = seconds
         self._end = time.monotonic() + seconds
 
+    @property
+    def remaining(self) -> float:
+        return max(0, self._end - time.monotonic())
+
     def check(self) -> None:
         if time.monotonic() >= self._end:
             raise BadRequest(

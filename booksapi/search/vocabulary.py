@@ -9,7 +9,7 @@ import numpy as np
 
 from booksapi.search.inflections import inflections_of
 from booksapi.search.query import Piece
-from booksapi.search.spans import NOWHERE, Positions, Spans
+from booksapi.search.spans import NOWHERE, Spans
 from booksapi.text.characters import WORD, Codes, kind_table
 from booksapi.text.words import stems, word_keys, words_in
 
@@ -24,12 +24,12 @@ class Vocabulary:
         self.spans = Spans(edges[::2].copy(), edges[1::2].copy())
         numbering: defaultdict[str, int] = defaultdict(count().__next__)
         # For each of the spans, the number of the word that stands there.
-        self.numbers: Positions = np.fromiter(map(numbering.__getitem__, words_in(codes)), np.int32, self.spans.size)
+        numbers = np.fromiter(map(numbering.__getitem__, words_in(codes)), np.int32, self.spans.size)
         self.words = list(numbering)
         self.keys = word_keys(self.words)
         self._by_key = sorted(range(len(self.keys)), key=self.keys.__getitem__)
-        self._by_number = self.numbers.argsort(kind="stable").astype(np.int32)
-        self._bounds = np.concatenate([[0], np.bincount(self.numbers).cumsum()])
+        self._by_number = numbers.argsort(kind="stable").astype(np.int32)
+        self._bounds = np.concatenate([[0], np.bincount(numbers).cumsum()])
 
     @cached_property
     def _by_stem(self) -> dict[str, list[int]]:

@@ -85,7 +85,7 @@ def random_search(rng):
     return " ".join(typed), terms, {"exact": exact, "within": rng.choice([0, 3, 15, 200, "paragraph", "chapter"])}
 
 
-@pytest.mark.parametrize("cache_megabytes", [0, 256], ids=["from the index", "from the cache"])
+@pytest.mark.parametrize("cache_megabytes", [0, 1, 256], ids=["from the index", "from both", "from the cache"])
 @pytest.mark.parametrize("seed", range(3))
 def test_every_hit_is_found_once_in_every_order(open_library, tmp_path, monkeypatch, seed, cache_megabytes):
     monkeypatch.setattr(outline, "BLOCK_CHARS", 900)

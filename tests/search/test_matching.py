@@ -1,6 +1,10 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
+from booksapi.library import turns
 from booksapi.model import Probe
+from booksapi.search.deadline import Deadline
 from booksapi.store import reading
 
 
@@ -97,3 +101,16 @@ def test_a_search_stops_at_its_deadline(api):
     book = api.add()
     api.library.settings = api.library.settings.model_copy(update={"search_seconds": 1e-9})
     assert api.problem(400, "GET", f"/api/search?book={book}&q=the")["code"] == "search_too_slow"
+
+
+def test_calls_that_read_much_take_turns_while_the_others_are_served(api, monkeypatch):
+    cached, unread = (api.add([("One", [f"The {word} burned. " * 20])], title=word) for word in ("lamp", "barn"))
+    assert api.search(cached, "burned")["total"] == 1
+    monkeypatch.setattr(turns, "_LITTLE_CHARS", 100)
+    api.library.settings = api.library.settings.model_copy(update={"search_seconds": 0.5})
+    with ThreadPoolExecutor(1) as other, api.library.snapshot() as snapshot:
+        snapshot.book(unread).scope(range(1, 2), Deadline(), among=[1])
+        assert other.submit(api.search, cached, "lamp").result()["total"] == 1
+        assert other.submit(api.problem, 503, "GET", "/api/search?q=barn").result()["code"] == "busy"
+    with ThreadPoolExecutor(1) as other:
+        assert other.submit(api.get, "/api/search", q="barn").result()["total"] == 1
