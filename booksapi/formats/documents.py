@@ -1,12 +1,9 @@
 """Plain text, Markdown and HTML read into a book: one document, or a zip of several."""
 
-import html
+import posixpath
 import re
 from dataclasses import replace
 from pathlib import PurePosixPath
-
-from lxml.html import defs
-from markdown_it import MarkdownIt
 
 from booksapi.errors import Refused
 from booksapi.formats.archive import Archive
@@ -14,6 +11,7 @@ from booksapi.formats.chapters import split_chapters
 from booksapi.formats.decoding import Decoder
 from booksapi.formats.flow import Flow, too_long
 from booksapi.formats.lines import plain_lines
+from booksapi.formats.markdown import as_html, linked_files
 from booksapi.formats.marks import Mark, marks_in_text
 from booksapi.formats.page import Page, read_page
 from booksapi.formats.repairs import Repairs
@@ -22,7 +20,7 @@ from booksapi.text.cleaning import one_line
 from booksapi.text.front_matter import split_front_matter, texts_in
 
 TEXT_SUFFIXES = (".txt", ".text")
-MARKDOWN_SUFFIXES = (".md", ".markdown")
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 DOCUMENT_SUFFIXES = TEXT_SUFFIXES + MARKDOWN_SUFFIXES + HTML_SUFFIXES
 
@@ -36,8 +34,16 @@ def details_from_name(name: str) -> Details:
     return Details(found["title"], (found["author"],) if found["author"] else ()) if found else Details(stem)
 
 
+def _without_readings(text: str) -> str:
+    """Japanese plain text writes ruby as ｜梨《なし》, and Aozora Bunko its typesetting as ［＃…］."""
+    if "［＃" in text or len(re.findall(r"《[ぁ-ゟ]+》", text)) >= 3:
+        text = re.sub(r"[｜|]([^｜|《\n]{1,30})《[^》\n]{1,60}》", r"\1", text)
+        return re.sub(r"《[ぁ-ヿ]+》|(?<!※)［＃[^］\n]{1,200}］", "", text)
+    return text
+
+
 def _plain(text: str) -> tuple[Page, Details]:
-    lines = plain_lines(text)
+    lines = plain_lines(_without_readings(text))
     title = author = ""
     for at, line in enumerate(lines[:15]):
         if found := _FIELD.fullmatch(line.text):
@@ -49,27 +55,9 @@ def _plain(text: str) -> tuple[Page, Details]:
     return Page(lines=lines), Details(title.strip("《》"), (author,) if author else ())
 
 
-def _rendered(markdown: str) -> str:
-    """What only looks like a tag, as in List<String> or <file>, is text that a browser would hide."""
-
-    def as_text_unless_html(found: re.Match[str]) -> str:
-        is_html = found[1].lower() in defs.tags or found[1] in closed
-        return found[0] if is_html else html.escape(found[0])
-
-    rendered = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").render(markdown)
-    closed = set(re.findall(r"</([\w:-]+)>", rendered))
-    return re.sub(r"<([A-Za-z][\w:-]*+)[^<>]*(?<!/)>", as_text_unless_html, rendered)
-
-
 def _markdown(text: str, name: str, repairs: Repairs) -> tuple[Page, Details]:
     fields, body = split_front_matter("\n".join(line.rstrip() for line in text.splitlines()))
-    for label in set(re.findall(r"^\[\^([\w-]+)\]:", body, re.MULTILINE)):
-        # CommonMark has no footnotes: it would leave the marker in the sentence, and may take the note for a link.
-        body = re.sub(rf"(?<=\S)\[\^{label}\]", "", body.replace(f"\n[^{label}]:", f"\n\n\\[{label}]"))
-    body = re.sub(
-        r"^(?= {0,3}\[[^\]\n]+\]:\s*[^\x00-\x7f])", r"\\", body, flags=re.MULTILINE
-    )  # words, and no link's address
-    page = read_page(_rendered(body), name, repairs)
+    page = read_page(as_html(body), name, repairs)
     title, authors, language, description = (
         texts_in(fields.get(key, fields.get(other)))
         for key, other in [("title", ""), ("author", "authors"), ("lang", "language"), ("description", "summary")]
@@ -117,16 +105,28 @@ def _own_chapters(page: Page, title: str, repairs: Repairs) -> tuple[Chapter, ..
     return split_chapters(page.lines, marks, title, repairs)
 
 
+def _in_reading_order(archive: Archive, names: list[str], decoder: Decoder) -> list[str]:
+    """As the SUMMARY.md of a GitBook or an mdBook lists them; the rest by folder, each folder's index first."""
+    paths = {name: PurePosixPath(name) for name in names}
+    listed: list[str] = []
+    if summaries := [name for name, path in paths.items() if path.name == "SUMMARY.md"]:
+        summary = min(summaries, key=len)
+        links = linked_files(decoder.text(archive.read(summary) or b"", summary) or "")
+        listed = [name for link in links if (name := posixpath.normpath(paths[summary].parent / link)) in paths]
+    folders = {folder: place for place, folder in enumerate(dict.fromkeys(path.parent for path in paths.values()))}
+
+    def place(name: str) -> tuple[bool, int, bool]:
+        path = paths[name]
+        return bool(path.parent.parts), folders[path.parent], path.stem.lower() not in ("index", "readme")
+
+    return list(dict.fromkeys([*listed, *sorted(names, key=place)]))
+
+
 def read_documents(archive: Archive, names: list[str], decoder: Decoder, repairs: Repairs) -> Book:
     archive.check_size(names)
     flow = Flow()
     chapters: list[Chapter] = []
-    first_in_folder = ("index", "readme")
-    folders = list(dict.fromkeys(PurePosixPath(name).parent for name in names))
-    order = {folder: (bool(folder.parts), place) for place, folder in enumerate(folders)}
-    for name in sorted(
-        names, key=lambda n: (order[PurePosixPath(n).parent], PurePosixPath(n).stem.lower() not in first_in_folder)
-    ):
+    for name in _in_reading_order(archive, names, decoder):
         try:
             page, details = _read(archive.read(name) or b"", name, decoder, repairs)
         except Refused as refusal:

@@ -13,9 +13,10 @@ VOLUME, CHAPTER, SECTION = 1, 2, 3
 _LONGEST = 90
 
 _NUMBER = rf"(?P<number>[{CHINESE_NUMERALS}]+|\d+)"
+_ORNAMENTS = "【】[]（）☆★◎◇◆●■、=#*~ \u3000"
 _CHINESE = re.compile(
-    rf"[【\[☆★◎◇◆、\s]*(?:正文卷?\s*|\S{{1,12}}\s+(?=第))?"
-    rf"(?:[第제]\s*{_NUMBER}\s*(?P<unit>部分|[卷部篇集册冊辑輯编編章回话話幕节節장화])"
+    rf"(?:正文卷?\s*|\S{{1,12}}\s+(?=第))?"
+    rf"(?:[第제]\s*{_NUMBER}(?:\.\d)?\s*(?P<unit>部分|[卷部篇集册冊辑輯编編章回话話幕节節장화])"
     rf"|(?:卷之?|卷第)(?P<volume>[{CHINESE_NUMERALS}]+|\d+)|(?P<bare>[{CHINESE_NUMERALS}]+)回(?=\s))(?P<rest>.*)"
 )
 _CHINESE_RANKS = dict.fromkeys("卷部篇集册冊辑輯编編", VOLUME) | dict.fromkeys("节節", SECTION)
@@ -24,7 +25,8 @@ _LATIN_RANKS = {
     word: rank
     for rank, words in [
         (VOLUME, "volume vol book part act tome livre partie buch teil libro parte часть книга том"),
-        (CHAPTER, "chapter chap chapitre kapitel capítulo capitulo capitolo hoofdstuk глава canto stave"),
+        (CHAPTER, "chapter chap chapitre kapitel capítulo capitulo capitolo hoofdstuk глава chương canto stave letter"),
+        (SECTION, "scene"),
     ]
     for word in words.split()
 }
@@ -33,11 +35,16 @@ _LATIN = re.compile(
     r"(?P<number>\w+(?:(?<=ty)[- ](?:one|two|three|four|five|six|seven|eight|nine))?)(?P<rest>.*)",
     re.IGNORECASE,
 )
+_FIRST_OR_LAST = re.compile(
+    r"(?:chapter the last|chapitre premier|livre premier|\w+tes kapitel|kapitel eins)(?:\.|\s*[.:—–-]\s*.{1,50})?",
+    re.IGNORECASE,
+)
 _UNNUMBERED = re.compile(
-    r"(?:楔\s*子|引\s*[子言]|序\s*[章言幕曲]?|自序|前\s*言|[后後]\s*[记記]|尾\s*[声聲]|[终終]章|大[结結]局|跋|附[录錄]|完本感言"
-    r"|[内內]容[简簡]介|プロローグ|エピローグ|あとがき|まえがき|프롤로그|에필로그)(?:[\s:：·（(].{0,30})?"
-    r"|(?:番外|外[传傳])[^。]{0,30}"
-    r"|(?=[A-Z])(?i:prologue|epilogue|preface|foreword|afterword|introduction|appendix(?: \w{1,4})?)"
+    r"(?:楔\s*子|引\s*[子言]|序\s*[章言幕曲]?|自序|前\s*言|[后後]\s*[记記]|尾\s*[声聲]|最?[终終]章|大[结結]局|跋|附[录錄]"
+    r"|(?:完本|完[结結]|上架)感言|[间間]章|幕[间間]|[上中下][卷部册冊]|외전"
+    r"|[内內]容[简簡]介|プロローグ|エピローグ|あとがき|まえがき|프롤로그|에필로그)(?:[\s:：·（(】].{0,30})?"
+    r"|(?:番外|外[传傳])[^。]{0,30}|\w{1,6}番外(?:\w|\s[^。]{1,30})?"
+    r"|(?=[A-Z])(?i:prologue|epilogue|preface|foreword|afterword|interlude|introduction|appendix(?: \w{1,4})?)"
     r"(?:\.|\s*[:—–-]\s*.{1,50})?"
 )
 _ONLY_NUMBERED = re.compile(
@@ -49,6 +56,9 @@ _UNPUNCTUATED = re.compile(rf"(?:(?=\w)[{WIDE}]|[ \u3000·]){{2,20}}|[A-Z][A-Z�
 class Heading(NamedTuple):
     rank: int
     number: int | None
+
+
+_UNSURE_UNITS = re.compile(rf"第\s*{_NUMBER}\s*(?P<unit>[部集篇编編册冊])(?!分)\w")
 
 
 def _chinese(text: str) -> Heading | None:
@@ -80,7 +90,27 @@ def _latin(text: str) -> Heading | None:
 def heading_of(text: str) -> Heading | None:
     if len(text) > _LONGEST:
         return None
-    return _chinese(text) or _latin(text) or (Heading(CHAPTER, None) if _UNNUMBERED.fullmatch(text) else None)
+    text = text.strip(_ORNAMENTS) or text
+    is_named = _UNNUMBERED.fullmatch(text) or (text[:1].isupper() and _FIRST_OR_LAST.fullmatch(text))
+    return _chinese(text) or _latin(text) or (Heading(CHAPTER, None) if is_named else None)
+
+
+def _without_strays(lines: Sequence[Line], headings: dict[int, Heading]) -> dict[int, Heading]:
+    """第二集团军 and 第一部手机 are no volumes, unless the book has the one before or after."""
+    numbers = {
+        (unit, heading.number)
+        for at, heading in headings.items()
+        if heading.rank == VOLUME
+        for unit in re.findall("[部集篇编編册冊]", lines[at].text)[:1]
+    }
+
+    def is_stray(text: str, number: int) -> bool:
+        found = _UNSURE_UNITS.match(text)
+        return found is not None and not {(found["unit"], number - 1), (found["unit"], number + 1)} & numbers
+
+    return {
+        at: own for at, own in headings.items() if own.rank != VOLUME or not is_stray(lines[at].text, own.number or 0)
+    }
 
 
 def _without_listings(headings: dict[int, Heading]) -> dict[int, Heading]:
@@ -114,7 +144,7 @@ def worded_headings(lines: Sequence[Line]) -> dict[int, Heading]:
             is_mere_word = line.joint is not Joint.BLOCK and line.text.isascii() and lines[at - 1].text[-1].islower()
             if not continues_a_sentence and (not is_mere_word or at - 1 in headings or lines[at - 1].columns < 50):
                 headings[at] = heading
-    return _without_listings(headings)
+    return _without_listings(_without_strays(lines, headings))
 
 
 def _stands_alone(lines: Sequence[Line], at: int) -> bool:
@@ -122,19 +152,26 @@ def _stands_alone(lines: Sequence[Line], at: int) -> bool:
     return lines[at].is_prose and at + 1 < len(lines) and joints <= {Joint.BLOCK, Joint.NEWLINE}
 
 
-def guessed_headings(lines: Sequence[Line]) -> dict[int, Heading]:
-    """For text with no other sign of chapters: lines numbered 1, 2, 3, or else short ones that no stop ends."""
-    chars = sum(len(line.text) for line in lines)
-    alone = [at for at, line in enumerate(lines) if len(line.text) <= 60 and _stands_alone(lines, at)]
+def _counting_up(lines: Sequence[Line], places: Sequence[int]) -> dict[int, Heading]:
     numbered: dict[int, Heading] = {}
     last = 0
-    for at in alone:
+    for at in places:
         found = _ONLY_NUMBERED.fullmatch(lines[at].text)
         if found and number_of(found["number"]) in (last + 1, last + 2) and at - 1 not in numbered:
             last = number_of(found["number"]) or 0
             numbered[at] = Heading(CHAPTER, last)
-    if len(numbered) >= 3 and chars >= 200 * len(numbered) and max(numbered) - min(numbered) > len(lines) / 3:
-        return numbered
+    return numbered
+
+
+def guessed_headings(lines: Sequence[Line]) -> dict[int, Heading]:
+    """For text with no other sign of chapters: lines numbered 1, 2, 3, or else short ones that no stop ends."""
+    chars = sum(len(line.text) for line in lines)
+    alone = [at for at, line in enumerate(lines) if len(line.text) <= 60 and _stands_alone(lines, at)]
+    # Where stories have a number and a name, a bare number is a part of one.
+    named = [at for at in alone if re.search(r"[.、\s]\s*\w", lines[at].text)]
+    for numbered in (_counting_up(lines, named), _counting_up(lines, alone)):
+        if len(numbered) >= 3 and chars >= 200 * len(numbered) and max(numbered) - min(numbered) > len(lines) / 3:
+            return numbered
     short = [at for at in alone if _UNPUNCTUATED.fullmatch(lines[at].text) and lines[at + 1].columns >= 40]
     short = [at for at in short if lines[at].joint is Joint.BLOCK or lines[at - 1].text[-1] in "。！？」”"]
     repeats = Counter(lines[at].text for at in short)  # a speaker's name, or 诗曰

@@ -21,8 +21,8 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _SELF_CLOSED = re.compile(r"<(?!(?:br|hr|img|meta|link)\b)([\w:.-]++)([^<>]*+)(?<=/)>", re.IGNORECASE)
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
-# What follows one of these is not read as markup until its end comes, if it ever does.
-_RAW_TEXT = "title|script|style|textarea|iframe"
+# What follows one of these is not read as markup until its end comes, if it ever does; or, in a nav, not as text.
+_RAW_TEXT = "title|script|style|textarea|iframe|nav"
 _SWALLOWING = re.compile(rf"<(?:!--|(?P<opening>{_RAW_TEXT})\b[^<>]*>|/(?P<closing>{_RAW_TEXT})\b)", re.IGNORECASE)
 
 

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from lxml import etree
 
 from booksapi.errors import Refused
-from booksapi.formats.inline import Role, kept_text, role_of
+from booksapi.formats import formulas
+from booksapi.formats.inline import Role, are_two_words, is_description, is_word, kept_text, note_in, role_of
 from booksapi.formats.lines import WIDE, Joint, Line, indent_of, plain_lines
+from booksapi.formats.lists import Numbering, labelled
 from booksapi.formats.markup import as_html
 from booksapi.formats.repairs import Repairs
 from booksapi.formats.tables import Table
@@ -22,31 +24,18 @@ _LONGEST_LISTING = 3000
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = frozenset(
     """address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer
-    form header hgroup hr legend li main ol option p pre section summary table td text th tr ul""".split()  # noqa: SIM905
+    form header hgroup hr legend li main nav ol option p pre section summary table td text th tr ul""".split()  # noqa: SIM905
 ).union(_HEADINGS)
-# Readings, programs, lists of links, and the alternatives to something else that is read.
+# Readings, programs, and the alternatives to something else that is read.
 _UNREAD = frozenset(
-    [
-        "rt",
-        "rp",
-        "rtc",
-        "script",
-        "style",
-        "template",
-        "iframe",
-        "nav",
-        "annotation",
-        "annotation-xml",
-        "case",
-        "metadata",
-    ]
+    ["rt", "rp", "rtc", "script", "style", "template", "iframe", "annotation", "annotation-xml", "case", "metadata"]
 )
+_SHORTEST_PROSE_IN_NAV = 40
 _SOURCE_LINE_END = re.compile(
     rf"(?<=[{WIDE}])[ \t]*[\r\n][ \t\r\n]*+(?=\S|\u3000)|(?<=\S)[ \t]*[\r\n][ \t\r\n]*+(?=[{WIDE}])"
 )
 _CODE_LINE = re.compile(r"^.*(?:[;{}]\s*$|=|\w\()", re.MULTILINE)
 _ONE_LETTER_WORDS = "AIOÀÁÅYEÉÈUАВИКОСУЯІ"
-_DESCRIPTION = re.compile(rf"(?:\S+\s+){{3}}\S|.*[{WIDE}]{{4}}")
 
 
 @dataclass
@@ -81,12 +70,17 @@ class _Reader:
         self._afterwards: list[Line] = []  # notes and captions that stood inside a sentence
         self._waiting: list[tuple[str, int]] = []  # anchors in this run, with their offsets
         self._tables: list[Table] = []
+        self._lists: list[Numbering] = []
+        self._navs: list[int] = []  # the first line of each that is open
+        self._item_label = ""
         self._unread = self._preformatted = self._paragraphs = self._heading = self._linked = 0
         self._is_code = self._in_title = self._after_drop_cap = False
         self._inner_role: Role | None = None
+        self._last_ended = self._last_address = ""
 
     def _is_busy(self) -> bool:
-        return bool(self._unread or self._preformatted or self._after_drop_cap or self._waiting or self._afterwards)
+        pending = self._after_drop_cap or self._waiting or self._afterwards or self._item_label
+        return bool(self._unread or self._preformatted or pending)
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if (
@@ -121,12 +115,16 @@ class _Reader:
             self._in_title = True
         elif tag == "code":
             self._is_code = True
+        elif tag == "ins" and self._last_ended == "del":
+            self._pieces.append(" ")
         role = None
         if attributes or tag == "sup":
             role = role_of(tag, attributes)
             self._waiting += [(name, len(self._pieces)) for key in ("id", "name") if (name := attributes.get(key))]
+            if note := one_line(note_in(attributes)):
+                self._put_afterwards(note)
             if tag == "a" and "href" in attributes:
-                self.page.links.add(attributes["href"].partition("#")[0])
+                self._start_link(attributes["href"])
         self._inner_role = None
         self._open.append(_Opened(tag, role, self._run, len(self._pieces)))
 
@@ -137,7 +135,10 @@ class _Reader:
             if self._after_drop_cap:
                 text = text.lstrip()
                 self._after_drop_cap = not text
+            elif self._heading and self._pieces and self._last_ended and are_two_words(self._pieces[-1], text):
+                text = " " + text
             self._pieces.append(text)
+            self._last_ended = ""
 
     def end(self, _: str) -> None:
         opened = self._open.pop()
@@ -147,8 +148,11 @@ class _Reader:
         if self._unread:
             self._unread -= 1
             return
+        self._last_ended = opened.tag
         if opened.role and opened.run == self._run and not self._preformatted:
             self._end_inline(opened, opened.role)
+        if opened.tag[:1] == "m":
+            self._end_math(opened)
         if opened.tag in _BLOCKS:
             self._end_block(opened.tag)
 
@@ -179,6 +183,12 @@ class _Reader:
             self._tables.append(Table())
         elif tag in ("td", "th") and self._tables:
             self._tables[-1].start_cell(len(self.page.lines), attributes)
+        elif tag in ("ol", "ul"):
+            self._lists.append(Numbering.of(tag, attributes))
+        elif tag == "li" and self._lists:
+            self._item_label = self._lists[-1].label(attributes)
+        elif tag == "nav":
+            self._navs.append(len(self.page.lines))
         self._heading = _HEADINGS.get(tag, 0 if tag == "p" else self._heading)
 
     def _end_block(self, tag: str) -> None:
@@ -191,12 +201,44 @@ class _Reader:
             self._heading = 0
         elif tag in ("tr", "table") and self._tables:
             if (row := self._tables[-1].end_row(self.page.lines)) is not None:
-                for anchor in reversed(self.page.anchors):
-                    if self.page.anchors[anchor] <= row:
-                        break
-                    self.page.anchors[anchor] = row
+                self._pull_anchors_back(row)
             if tag == "table":
                 self._tables.pop()
+        elif tag in ("ol", "ul"):
+            self._lists.pop()
+        elif tag == "li":
+            self._item_label = ""
+        elif tag == "nav":
+            first, lines = self._navs.pop(), self.page.lines
+            prose = (line for line in lines[first:] if line.is_prose and line.columns >= _SHORTEST_PROSE_IN_NAV)
+            lines[first:] = [replace(line, joint=Joint.BLOCK, heading=0) for line in prose]
+            self._pull_anchors_back(first)
+
+    def _pull_anchors_back(self, line: int) -> None:
+        for anchor in reversed(self.page.anchors):
+            if self.page.anchors[anchor] <= line:
+                break
+            self.page.anchors[anchor] = line
+
+    def _put_afterwards(self, text: str, is_caption: bool = False) -> None:
+        if not self._afterwards or self._afterwards[-1].text != text:
+            self._afterwards.append(Line(text, is_prose=False, is_caption=is_caption))
+
+    def _start_link(self, address: str) -> None:
+        self.page.links.add(address.partition("#")[0])
+        # Two links that touch are two words; one link in two pieces is not.
+        touches = self._last_ended == "a" and self._pieces and re.search("[A-Za-z]$", self._pieces[-1])
+        if touches and self._last_address not in ("", address):
+            self._pieces[-1] += " "
+        self._last_address = address
+
+    def _end_math(self, opened: _Opened) -> None:
+        parent = self._open[-1] if self._open else opened
+        if opened.tag == "msqrt" and opened.run == self._run:
+            self._pieces[opened.offset :] = [formulas.root_of("".join(self._pieces[opened.offset :]))]
+        if parent.tag in formulas.SIGNS and parent.run == self._run:
+            earlier, operand = self._pieces[parent.offset : opened.offset], self._pieces[opened.offset :]
+            self._pieces[parent.offset :] = [formulas.with_operand(parent.tag, "".join(earlier), "".join(operand))]
 
     def _end_inline(self, opened: _Opened, role: Role) -> None:
         text = "".join(self._pieces[opened.offset :])
@@ -204,7 +246,7 @@ class _Reader:
         roles = {role, self._inner_role, *(outer.role for outer in self._open[-2:])}
         kept = kept_text(role, text, before, raised_link={Role.LINK, Role.SUPERSCRIPT} <= roles)
         if role is Role.NOTE and before.strip() and one_line(kept):
-            self._afterwards.append(Line(one_line(kept), is_prose=False))
+            self._put_afterwards(one_line(kept))
             kept = ""
         elif role is Role.DROP_CAP:
             # The space after a letter that could be a whole word is meant.
@@ -222,10 +264,14 @@ class _Reader:
         self.page.has_pictures = True
         description = one_line(description)
         in_marker = any(opened.role is Role.NOTE_MARKER for opened in self._open[-2:])
+        in_cell = any(opened.tag in ("td", "th") for opened in self._open[-2:])
+        after_a_word = self._pieces and re.search(r"\w $", self._pieces[-1][-2:])
         if len(description) == 1 and not in_marker:  # a rare character or an initial, drawn as a picture
             self._pieces.append(description)
-        elif _DESCRIPTION.match(description) or (self._heading and description):
-            self._afterwards.append(Line(description, is_prose=False, is_caption=True))
+        elif is_description(description) or (self._heading and description):
+            self._put_afterwards(description, is_caption=True)
+        elif (in_cell or (after_a_word and description.isalnum())) and not in_marker and is_word(description):
+            self._pieces.append(description)
 
     def _break_line(self) -> None:
         if self._preformatted:
@@ -268,8 +314,10 @@ class _Reader:
             if source_line and (text := one_line(source_line)):
                 heading = self._heading if len(text) <= LONGEST_HEADING else 0
                 is_prose = bool(heading) or linked < len(text) / 2
+                if self._item_label and is_prose and not heading:
+                    text = labelled(text, self._item_label)
                 lines.append(Line(text, self._joint, indent_of(source_line), heading, is_prose))
-                self._joint = Joint.WRAP
+                self._joint, self._item_label = Joint.WRAP, ""
         return len(lines) > count
 
     def _end_preformatted(self) -> None:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
+from statistics import median_low
 
 from booksapi.formats.lines import WIDE, Joint, Line
 from booksapi.formats.repairs import Repairs
@@ -33,6 +34,21 @@ def _wrap_width(lines: Sequence[Line]) -> int | None:
     return width if 30 <= width <= _LONGEST_WRAPPED and unfinished > 0.4 * len(full) else None
 
 
+def _width_of_blocks(lines: Sequence[Line]) -> int | None:
+    """The width of a printed line, if each was made a paragraph of its own, as in a book converted from PDF."""
+    pairs = [pair for pair in pairwise(lines) if pair[1].joint is Joint.BLOCK and pair[0].columns >= 30]
+    width = median_low(line.columns for line, _ in pairs) if len(pairs) >= 10 else 0
+    running_on = sum(
+        0.85 * width <= line.columns <= 1.15 * width
+        and line.text[-1].isalpha()
+        and (following.text[0].islower() or bool(_WIDE.match(following.text)))
+        for line, following in pairs
+    )
+    # Lines of Chinese that are all alike and have no punctuation at all are verse.
+    is_punctuated = sum(bool(re.search("[,.，。]", line.text)) for line, _ in pairs) > len(pairs) / 3
+    return width if 0 < width <= _LONGEST_WRAPPED and is_punctuated and running_on > 0.4 * len(pairs) else None
+
+
 def _has_spaces_for_wraps(text: str) -> bool:
     """Whether spaces part Chinese text into runs that are all about one line long."""
     lengths = Counter(map(len, _LINE_BETWEEN_SPACES.findall(text)))
@@ -46,6 +62,7 @@ class Joiner:
     def __init__(self, lines: Sequence[Line], repairs: Repairs) -> None:
         self._lines, self._repairs = lines, repairs
         self._width = _wrap_width(lines)
+        self._block_width = _width_of_blocks(lines[max(0, len(lines) // 2 - 1000) :][:2000])
         opened = sum(line.joint is Joint.BLOCK or line.indent > 0 for line in lines)
         unfinished = sum(line.text[-1].isalpha() for line in lines[:2000])
         # Where neither a blank line nor an indent marks paragraphs, a line that ends a sentence is all there is.
@@ -59,6 +76,9 @@ class Joiner:
 
     def _was_wrapped(self, line: Line, following: Line, wide: bool) -> bool:
         finished = bool(_FINISHED.search(line.text[-6:]))
+        if following.joint is Joint.BLOCK:
+            is_text = line.is_prose and following.is_prose and not (line.heading or following.heading)
+            return is_text and not finished and not following.indent and line.columns >= 0.8 * (self._block_width or 0)
         if self._width and (wide or following.joint is Joint.NEWLINE or following.text[0].islower()):
             # A Latin line is full when the next word would not have fitted on it.
             spare = 4 if wide else len(following.text.partition(" ")[0]) + self._width // 8
@@ -76,16 +96,18 @@ class Joiner:
     def _between(self, line: Line, following: Line) -> str | None:
         """What joins two lines; None where the second starts a paragraph."""
         joint = following.joint
-        if joint is Joint.BLOCK:
+        if joint is Joint.BLOCK and not self._block_width:
             return None
         wide = bool(_WIDE.search(line.text[-2:] + following.text[:2]))
         if joint is Joint.WRAP and not following.indent:
             return " " * any(edge.isascii() and edge.isalnum() for edge in (line.text[-1], following.text[0]))
         if self._was_wrapped(line, following, wide):
-            if wide:
+            if wide or joint is Joint.BLOCK:
                 self._repairs.note("Lines that were broken in mid-sentence were joined")
             spaced = not wide or (line.text[-1] + following.text[0]).isascii()
             return " " * (spaced and not re.search(r"\w[-—]$", line.text[-2:]))
+        if joint is Joint.BLOCK:
+            return None
         finished = bool(_FINISHED.search(line.text[-6:]))
         if joint is Joint.NEWLINE:
             in_verse = self._width and self._marks_paragraphs and not wide and following.indent <= line.indent

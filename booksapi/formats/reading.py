@@ -32,6 +32,8 @@ CONVERTIBLE_SUFFIXES = (
     ".djvu",
     ".chm",
 )
+OTHER_TEXT_SUFFIXES = (".epub", ".doc", ".rst", ".adoc", ".org", ".tex", *CONVERTIBLE_SUFFIXES)
+LEFT_OUT = "Files that are not TXT, Markdown or HTML were left out (convert them)"
 _PICTURES = {b"\xff\xd8\xff": "image/jpeg", b"\x89PNG": "image/png", b"GIF8": "image/gif", b"RIFF": "image/webp"}
 NO_TITLE = "The book gives no title, so it is named after its file (--title names it)"
 _LONGEST_DETAIL, _LONGEST_DESCRIPTION, _MOST_AUTHORS = 300, 2000, 20
@@ -58,6 +60,9 @@ def _read_zip(archive: Archive, decoder: Decoder, repairs: Repairs, suffix: str)
     if documents := [name for name in archive.names if name.lower().endswith(DOCUMENT_SUFFIXES)]:
         if name or suffix == ".epub":
             repairs.note("The package is missing or damaged, so the pages are in the order of their names")
+        for other in archive.names:
+            if other.lower().endswith(OTHER_TEXT_SUFFIXES):
+                repairs.note(LEFT_OUT, other)
         return read_documents(archive, documents, decoder, repairs)
     if any(name.lower().endswith((".jpg", ".jpeg", ".png", ".webp")) for name in archive.names):
         raise only_pictures()

@@ -27,7 +27,9 @@ class Table:
         """Make one line of the row's, and give its place; leave them where the table only lays out a page."""
         cells, self._cells = self._cells, []
         own = lines[cells[0][0] :] if cells else []
-        if len(cells) + len(self._hanging) < 2 or not own or sum(len(line.text) for line in own) > _LONGEST_ROW:
+        has_sections = len(own) > 2 * len(cells) and any(line.heading for line in own)
+        is_layout = has_sections or sum(len(line.text) for line in own) > _LONGEST_ROW
+        if len(cells) + len(self._hanging) < 2 or not own or is_layout:
             self._hanging = {}
             return None
         above, self._hanging = self._hanging, {at: (text, n - 1) for at, (text, n) in self._hanging.items() if n > 1}

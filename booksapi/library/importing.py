@@ -14,7 +14,7 @@ from booksapi.errors import BadRequest, BooksApiError, NotFound, Refused, Unavai
 from booksapi.files import file_errors
 from booksapi.formats.chats.export import is_export
 from booksapi.formats.decoding import check_encoding
-from booksapi.formats.reading import BOOK_SUFFIXES, NO_TITLE, read_book, read_sidecar
+from booksapi.formats.reading import BOOK_SUFFIXES, LEFT_OUT, NO_TITLE, read_book, read_sidecar
 from booksapi.library import archives, updates
 from booksapi.library.indexing import Indexer
 from booksapi.library.sources import Source, check_source, copy_source, file_hash
@@ -71,9 +71,7 @@ def _split(source: Source, options: Options, folder: Path) -> Record:
     book = read_book(copy, source.file_name, options.encoding, read_sidecar(source.sidecar) if source.sidecar else None)
     warnings = [text for text in book.warnings if not (options.chosen.title and text.startswith(NO_TITLE))]
     if left_out := source.left_out():
-        warnings.append(
-            f"Files that are not TXT, Markdown or HTML were left out (convert them): {listed(left_out, 5)}."
-        )
+        warnings.append(f"{LEFT_OUT}: {listed(left_out, 5)}.")
     about = {
         "own": book.details,
         "chosen": options.chosen,

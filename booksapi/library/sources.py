@@ -14,10 +14,9 @@ from booksapi.files import replacing
 from booksapi.formats.archive import natural_order
 from booksapi.formats.chats.export import EXPORT_NAME, is_export
 from booksapi.formats.documents import DOCUMENT_SUFFIXES
-from booksapi.formats.reading import BOOK_SUFFIXES, CONVERTIBLE_SUFFIXES
+from booksapi.formats.reading import BOOK_SUFFIXES, CONVERTIBLE_SUFFIXES, OTHER_TEXT_SUFFIXES
 
 SIDECAR = "metadata.opf"
-_OTHER_TEXTS = (".epub", ".doc", ".rst", ".adoc", ".org", ".tex", *CONVERTIBLE_SUFFIXES)
 _OF_AN_EXPORT = re.compile(r"(?:^|/)(?:chat\.html$|file[-_]\w{8}|prod-mc-)")
 
 
@@ -54,7 +53,9 @@ class Source:
     def left_out(self) -> list[str]:
         """The files of a folder of documents that have text, in a format that cannot be part of it."""
         paths = _walk(self.path, whole=False) if self.is_documents and self.path.is_dir() else ()
-        return [Source.at(path.relative_to(self.path)).name for path in paths if path.suffix.lower() in _OTHER_TEXTS]
+        return [
+            Source.at(path.relative_to(self.path)).name for path in paths if path.suffix.lower() in OTHER_TEXT_SUFFIXES
+        ]
 
     def size(self) -> int:
         try:

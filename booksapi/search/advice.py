@@ -1,5 +1,6 @@
 """What to search for instead, when a search has no hits. Every suggestion has been run."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, islice, pairwise
@@ -10,6 +11,7 @@ from booksapi.search.keywords import keywords
 from booksapi.search.matcher import Findings
 from booksapi.search.occurrences import Scope
 from booksapi.search.query import Pattern, Query, Term, Within, bare, parse_query, phrase
+from booksapi.search.quotes import judge_quote, letters_of
 from booksapi.search.relevance import rarity
 from booksapi.search.spelling import near_spellings
 from booksapi.text.common_words import ENGLISH
@@ -18,6 +20,7 @@ _MOST_SUGGESTIONS = 5
 _MOST_KEYWORDS = 7
 _MOST_RESPELLED = 4
 _MOST_TELLING_TITLES = 5
+_LONGEST_REPUNCTUATED = 200
 
 
 class Suggestion(NamedTuple):
@@ -51,7 +54,23 @@ class Adviser:
         if within != "chapter" and sum(not term.excluded for term in terms) > 1:
             yield from islice((found for reach in [*reaches, "chapter"] for found in self._tried(terms, reach, why)), 1)
 
+    def _repunctuated(self, pattern: Pattern) -> list[Pattern]:
+        """The same letters as the book parts them: to-morrow, U.S.A, 1,000, 300 mg, 哈利·波特, "Mr. Darcy"."""
+        text = pattern.text
+        if len(pattern.pieces) == 1 and pattern.pieces[0].form != "characters":
+            texts = [text[:at] + mark + text[at:] for at in range(1, min(len(text), 20)) for mark in "-' "]
+            texts += [".".join(text), f"{int(text):,}" if text.isdecimal() and len(text) < 20 else text]
+        elif 3 <= len(letters_of(text)) <= _LONGEST_REPUNCTUATED:
+            passages = judge_quote(self._scope, text, _MOST_RESPELLED).passages
+            texts = [re.sub(r"\W+$", "", each.text) for each in passages if not each.errors and each.first == each.last]
+        else:
+            return []
+        return [option for option in map(phrase, dict.fromkeys(texts)) if self._scope.count(option)]
+
     def _respellings(self, pattern: Pattern) -> list[Pattern]:
+        return list(dict.fromkeys([*self._repunctuated(pattern)[:2], *self._near(pattern)]))
+
+    def _near(self, pattern: Pattern) -> list[Pattern]:
         """The pattern with its first piece that the book lacks spelled in other ways."""
         for piece in pattern.pieces[:20]:
             is_word = piece.form != "characters"
@@ -82,7 +101,7 @@ class Adviser:
     def _joined(self, query: Query, within: Within) -> Iterator[Suggestion]:
         for at, (one, other) in enumerate(pairwise(query.wanted)):
             word = f"{one}{other}"
-            if word.isascii() and word.isalpha() and self._scope.count(bare(word)):
+            if word.isascii() and word.isalnum() and self._scope.count(bare(word)):
                 terms = [*query.terms[:at], _single(bare(word)), *query.terms[at + 2 :]]
                 yield from self._tried(terms, within, "the book writes it as one word")
 

@@ -36,7 +36,7 @@ _UNSPACED_SCRIPTS = [
     (0x16FE0, 0x1B2FF),  # Tangut, Nüshu, old kana
 ]
 # In each group the others fold to the first.
-_ALIKE = ["'‘’‚‛ʼ′『』", '"“”„‟″«»「」〝〞', "-‐‑‒–−", "·•‧・･∙", "σς", "oø", "lł", "dđ", "hħ", "iı", "sſ"]
+_ALIKE = ["'‘’‚‛ʼ′『』", '"“”„‟″«»「」〝〞', "-‐‑‒–−", "·•‧・･∙", "σς", "μµ", "oø", "lł", "dđ", "hħ", "iı", "sſ"]
 # Spellings that editions use for one word, and that OpenCC converts only inside phrases or not at all.
 _HAN_VARIANTS = ["什甚", "借藉", "复覆", "了瞭", "只祇", "仿彷", "侄姪", "炮砲", "你妳", "它牠", "账帐"]
 

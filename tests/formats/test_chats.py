@@ -197,3 +197,19 @@ def test_a_book_beside_an_unpacked_export_is_not_hidden_by_it(tmp_path):
     for name in ("conversations.json", "users.json", "chat.html", "book.txt"):
         write(tmp_path / name, "[]")
     assert [source.path.name for source in sources_at(tmp_path)] == ["book.txt", "conversations.json"]
+
+
+def test_markers_and_citations_do_not_split_a_sentence(api):
+    reply = (
+        'Buy the \ue200product_entity\ue202["turn0product1","Ladder"]\ue201 at \ue200url\ue202Pike’s\ue202turn0\ue201'
+    )
+    mapping = node("a", None, "user", "A **tall** one?", metadata={"attachments": [{"name": "tree.jpg"}]})
+    mapping |= node("b", "a", "assistant", f"{reply} **this week**, `**kw**`.")
+    add(api, [{"id": "a", "title": "Ladders", "mapping": mapping}])
+    assert [text for _, text in spoken(api, "chats-chatgpt")] == [
+        "A **tall** one?", "tree.jpg", "Buy the Ladder at Pike’s this week, `**kw**`.",
+    ]  # fmt: skip
+    conversation = claude("Pears", PEARS)
+    conversation["chat_messages"][1]["content"] = [{"type": "text", "text": text} for text in ("In ", "autumn", ".")]
+    add(api, [conversation])
+    assert spoken(api, "chats-claude")[1] == ("assistant", "In autumn.")

@@ -182,3 +182,51 @@ def test_what_only_looks_like_a_heading_or_a_link_stays_text(read):
 def test_prose_that_is_typed_out_in_a_pre_has_chapters_and_paragraphs(read):
     chapters = [(f"CHAPTER {n}", [*ENGLISH[0][1][:1] * 10, "It stopped;"]) for n in (1, 2)]
     assert outline(read(f"<pre>{typed(chapters, gap=chr(10) * 2, wrap=70)}</pre>", "a.html")) == chapters
+
+
+@pytest.mark.parametrize(
+    ("markdown", "paragraphs"),
+    [
+        ("Put it in <dir> or <nav>, with <input>.\n\nMore.", ["Put it in <dir> or <nav>, with <input>.", "More."]),
+        ("| Who | Dose |\n|-|-|\n| [[Ida|she]] | 5 ml |", ["Who | Dose", "[[Ida | she]] | 5 ml"]),
+        ("Who | Dose\n-|-\nIda | 5 ml | daily", ["Who | Dose", "Ida | 5 ml | daily"]),
+        ("3. Cut\n4. Tie", ["3. Cut", "4. Tie"]),
+    ],
+)
+def test_markdown_loses_no_text(read, markdown, paragraphs):
+    assert outline(read(f"# Pears {{#pears}}\n{markdown}\n# Plums\nFew.", "a.mdx"))[0] == ("Pears", paragraphs)
+
+
+def test_a_summary_orders_the_documents_and_others_are_reported(read):
+    summary = "- [Z](z%20z.md)\n- [A](./sub/a.md#top)"
+    book = read(zipped({"SUMMARY.md": summary, "b.md": "B.", "sub/a.md": "A.", "z z.md": "Z.", "c.pdf": ""}), "n.zip")
+    assert [chapter.title for chapter in book.chapters] == ["z z", "a", "b", "SUMMARY"]
+    assert any("c.pdf" in warning for warning in book.warnings)
+
+
+def test_readings_in_japanese_plain_text_do_not_split_words(read):
+    text = "［＃３字下げ］その｜提灯《ちょうちん》は船頭《せんどう》のものだ。"
+    assert outline(read(text, "a.txt")) == [("a", ["その提灯は船頭のものだ。"])]
+    assert outline(read("他在看《ドラえもん》。", "a.txt")) == [("a", ["他在看《ドラえもん》。"])]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["===第3章 夜渡===", "（第三章）", "第2.5话 夜渡", "最终章 归舟", "间章", "【番外】归舟",
+     "船夫番外", "上架感言", "下卷", "외전", "CHAPTER THE LAST", "Letter 3",
+     "CHAPITRE PREMIER", "Drittes Kapitel", "Chương 3", "Interlude"],
+)  # fmt: skip
+def test_other_ways_to_write_a_heading(read, heading):
+    book = read(f"第1章\n\n下雨了。\n\n第2章\n\n天亮了。\n\n{heading}\n\n船来了。", "a.txt")
+    assert outline(book)[2] == (heading, ["船来了。"])
+
+
+def test_a_volume_with_no_space_after_its_number_needs_a_neighbour(read):
+    assert len(read("第一章\n下雨了。\n第二集团军\n来了。\n第二章\n天亮了。", "a.txt").chapters) == 2
+    assert len(read("第一集夜渡\n下雨了。\n第二集旧灯\n天亮了。", "a.txt").chapters) == 2
+
+
+def test_numbered_stories_outrank_their_numbered_parts(read):
+    body, titles = "It rained all day. " * 20, ["I. THE FERRY", "II. THE LAMP", "III. THE KEY"]
+    text = "".join(f"{title}\n\n" + "".join(f"{n}.\n\n{body}\n\n" for n in ("I", "II", "III")) for title in titles)
+    assert [chapter.title for chapter in read(text, "a.txt").chapters] == titles

@@ -67,6 +67,23 @@ def test_a_dead_end_points_somewhere(api, book, q, first):
     assert suggestions(api, book, q, within=2000)[0][0] == first
 
 
+@pytest.mark.parametrize(
+    ("q", "written"),
+    [
+        ("tomorrow", "to-morrow"),
+        ("USA", "U.S.A"),
+        ("1000", "1,000"),
+        ("300mg", "300 mg"),
+        ('"Mr Pike"', "Mr. Pike"),
+        ('"to go or not to go"', "To go, or not to go"),
+        ("约翰派克", "约翰·派克"),
+    ],
+)
+def test_advice_gives_the_book_s_own_punctuation(api, q, written):
+    text = ["To go, or not to go? Mr. Pike (约翰·派克) sails to-morrow for the U.S.A. with 1,000 doses of 300 mg."]
+    assert suggestions(api, api.add([("One", text)]), q)[0][0] == f'"{written}"'
+
+
 def test_advice_widens_within_and_drops_a_term(api):
     api.add_samples()
     found = suggestions(api, "the-tide-clock", "barometers clove")

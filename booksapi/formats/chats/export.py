@@ -105,7 +105,7 @@ def _chapter(thread: Thread) -> Chapter | None:
     time = thread.time
     for turn in thread.turns:
         time = turn.time or time
-        if own := paragraphs_of(turn.text):
+        if own := paragraphs_of(turn):
             messages.append(Message(turn.id, turn.speaker, time, len(own)))
             paragraphs += own
     if not paragraphs:

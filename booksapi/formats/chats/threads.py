@@ -13,6 +13,7 @@ from booksapi.text.sentences import cut_to
 Json = Mapping[str, Any]
 
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})")
+_CODE_OR_BOLD = re.compile(r"(`[^`\n]+`)|(?<![A-Za-z\d*/)])\*\*(?=[^\s/])([^*\n]{1,300})(?<=\S)\*\*")
 
 
 class Turn(NamedTuple):
@@ -82,10 +83,12 @@ def _blocks(lines: Sequence[str]) -> Iterator[list[str]]:
     yield block
 
 
-def paragraphs_of(text: str) -> list[str]:
-    """Blank lines part them, except in a fenced block of code."""
-    lines = [line.rstrip() for line in normalised(text).splitlines()]
-    return [piece for block in _blocks(lines) if block for piece in cut_to("\n".join(block), MAX_PARAGRAPH_CHARS)]
+def paragraphs_of(turn: Turn) -> list[str]:
+    """Blank lines part them, except in a fenced block of code. The stars round bold words would split a phrase."""
+    blocks = ["\n".join(block) for block in _blocks([line.rstrip() for line in normalised(turn.text).splitlines()])]
+    if turn.speaker == "assistant":
+        blocks = [block if _FENCE.match(block) else _CODE_OR_BOLD.sub(r"\1\2", block) for block in blocks]
+    return [piece for block in blocks if block for piece in cut_to(block, MAX_PARAGRAPH_CHARS)]
 
 
 def fenced(code: str, title: str = "") -> str:

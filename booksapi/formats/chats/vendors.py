@@ -11,7 +11,9 @@ from booksapi.formats.repairs import Repairs
 
 _UNKNOWN = "Blocks of an unknown kind had no text to keep"
 # A name that the page shows as a link keeps its words. The other markers stand for citations and widgets.
-_CHATGPT_ENTITY = re.compile(r'\ue200entity\ue202\["[^"]*",\s*"([^"]*)"[^\ue201]*\ue201')
+_CHATGPT_ENTITY = re.compile(
+    r'\ue200(?:\w*entity\ue202\["[^"]*",\s*"([^"]*)"|(?:url|video|link_title)\ue202([^\ue201\ue202]*))[^\ue201]*\ue201'
+)
 _CHATGPT_DEBRIS = re.compile(r"\ue200[^\ue200\ue201]{0,2000}\ue201|[\ue200-\ue2ff]|【\d+(?::\d+)?†[^】]{0,200}】")
 _CHATGPT_UNSEEN = {
     "thoughts",
@@ -57,8 +59,9 @@ def _chatgpt_text(message: Json, repairs: Repairs) -> str:
     text = text_in(content, "text")
     if not text and "parts" not in content and "text" not in content:
         repairs.note(_UNKNOWN, kind)
-    text = "\n\n".join([*parts, fenced(text) if text and kind in ("code", "execution_output") else text])
-    return _CHATGPT_DEBRIS.sub("", _CHATGPT_ENTITY.sub(r"\1", text))
+    attached = [text_in(each, "name") for each in objects_in((message.get("metadata") or {}).get("attachments"))]
+    text = "\n\n".join([*parts, fenced(text) if text and kind in ("code", "execution_output") else text, *attached])
+    return _CHATGPT_DEBRIS.sub("", _CHATGPT_ENTITY.sub(r"\1\2", text))
 
 
 def _chatgpt(fields: Json, repairs: Repairs) -> Thread:
@@ -82,11 +85,24 @@ def _chatgpt(fields: Json, repairs: Repairs) -> Thread:
     )
 
 
+def _with_whole_texts(blocks: list[Json]) -> list[Json]:
+    """A citation starts a new block of text, even in mid-sentence."""
+    whole: list[Json] = []
+    for block in blocks:
+        if whole and all(
+            each.get("type") == "text" and isinstance(each.get("text"), str) for each in (whole[-1], block)
+        ):
+            whole[-1] = {"type": "text", "text": whole[-1]["text"] + block["text"]}
+        else:
+            whole.append(block)
+    return whole
+
+
 def _claude_parts(message: Json, repairs: Repairs) -> Iterator[str]:
     blocks = objects_in(message.get("content"))
     if not blocks:
         yield _CLAUDE_DEBRIS.sub("\n", text_in(message, "text"))
-    for block in blocks:
+    for block in _with_whole_texts(blocks):
         kind = text_in(block, "type")
         if kind == "tool_use":
             given = block["input"] if isinstance(block.get("input"), dict) else {}
