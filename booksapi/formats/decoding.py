@@ -7,12 +7,18 @@ import chardet
 from booksapi.errors import BadRequest, shown
 from booksapi.formats.repairs import Repairs
 
+_ASCII = bytes(range(128))
+_SAMPLE_BYTES = 50_000
+
 
 def detected_encoding(data: bytes) -> str | None:
     """None for bytes that are no text."""
-    return chardet.detect(
-        data, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True, max_bytes=len(data) or 1
-    )["encoding"]
+    # One damaged byte in the sample rules the true encoding out, and ASCII says nothing of what follows it.
+    sample = len(data) - len(data.lstrip(_ASCII)) + _SAMPLE_BYTES
+    era = chardet.EncodingEra.MODERN_WEB
+    return chardet.detect(data, encoding_era=era, prefer_superset=True, compat_names=False, max_bytes=sample)[
+        "encoding"
+    ]
 
 
 def check_encoding(name: str) -> None:

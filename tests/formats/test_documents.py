@@ -75,6 +75,23 @@ def test_text_in_any_encoding(read, chapters, encoding):
     assert any("--encoding" in warning for warning in book.warnings) == (encoding != "utf-8")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "gb18030", "big5"])
+def test_a_damaged_byte_far_into_a_text_costs_only_itself(read, encoding):
+    sound = (CHINESE[0][1][0] + "\n").encode(encoding) * 1000
+    book = read(sound + b"\xff\n" + sound, "a.txt")
+    assert book.chapters[0].paragraphs.count(CHINESE[0][1][0]) >= 1999
+    assert any("\ufffd" in warning for warning in book.warnings)
+
+
+def test_a_long_run_of_ascii_does_not_decide_the_encoding(read):
+    assert read("It rained.\n\n" * 30_000 + "A café.", "a.txt").chapters[0].paragraphs[-1] == "A café."
+
+
+def test_a_late_character_from_an_encoding_s_extension_is_read(read):
+    text = (CHINESE[0][1][0] + "\n") * 1000 + "裏面。"
+    assert read(text.encode("cp950"), "a.txt").chapters[0].paragraphs[-1] == "裏面。"
+
+
 def test_a_named_encoding_is_obeyed(read):
     assert outline(read("梨花".encode("gbk"), "a.txt", encoding="gbk")) == [("a", ["梨花"])]
 
