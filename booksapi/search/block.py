@@ -5,7 +5,6 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property, lru_cache
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -69,8 +68,8 @@ class _Character(NamedTuple):
 
 @lru_cache(maxsize=256)
 def _described(characters: str) -> Sequence[_Character]:
-    codes = codes_of(characters)
-    return list(map(_Character, count(), codes.tolist(), fold_table()[codes].tolist(), _bucket_table()[codes].tolist()))
+    folded, buckets = fold_table().data, _bucket_table().data
+    return [_Character(at, code, folded[code], buckets[code]) for at, code in enumerate(map(ord, characters))]
 
 
 class _CharacterIndex(NamedTuple):

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, quote_plus
 
 from booksapi.operations.calling import spelled
 from booksapi.operations.registry import Link, Request, operations
@@ -20,10 +20,12 @@ class Addresses:
         self.base, self._token = base, token
 
     def with_query(self, path: str, arguments: dict[str, object]) -> str:
-        query = {name: str(value) if type(value) is int else spelled(value) for name, value in arguments.items()} | (
-            {"token": self._token} if self._token else {}
+        arguments = arguments | {"token": self._token} if self._token else arguments
+        query = "&".join(
+            f"{name}={value if type(value) is int else quote_plus(spelled(value), safe=':*,@')}"
+            for name, value in arguments.items()
         )
-        return f"{self.base}{path}?{urlencode(query, safe=':*,@')}" if query else self.base + path
+        return f"{self.base}{path}?{query}" if query else self.base + path
 
     def request(self, link: Link) -> Request:
         operation, arguments = operations()[link.operation], dict(link.arguments)

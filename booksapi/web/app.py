@@ -1,13 +1,11 @@
 """The Flask application."""
 
 import logging
-import random
-import time
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from flask import Flask, Response, g, request
+from flask import Flask, Response, request
 from werkzeug import Response as BaseResponse
 
 from booksapi.errors import BooksApiError
@@ -16,22 +14,12 @@ from booksapi.web.access import Gate
 from booksapi.web.agents import add_agent_routes
 from booksapi.web.api import add_api
 from booksapi.web.arguments import MAX_BODY_BYTES
+from booksapi.web.finishing import finishing
 from booksapi.web.pages import add_pages
 from booksapi.web.pages.rendering import error_page
 from booksapi.web.replies import as_ours, is_navigation, json_response, problem_response
 from booksapi.web.throttle import Throttle
 from booksapi.web.visit import Site, site
-
-_log = logging.getLogger("booksapi.requests")
-_OF_EVERY_REPLY = [
-    ("X-Content-Type-Options", "nosniff"),
-    ("Referrer-Policy", "same-origin"),
-    (
-        "Content-Security-Policy",
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
-    ),
-]
 
 
 def _health() -> Response:
@@ -47,33 +35,6 @@ def _health() -> Response:
         fault.status = 503
         return problem_response(fault)
     return json_response({"status": "ok"})
-
-
-def _begin() -> None:
-    g.started, g.request_id = time.perf_counter(), f"{random.getrandbits(32):08x}"
-
-
-def _finish(response: Response) -> Response:
-    headers = response.headers
-    headers.extend([*_OF_EVERY_REPLY, ("X-Request-Id", g.request_id)])
-    headers.setdefault("Cache-Control", "private, no-cache")
-    if "token" in g.get("common", ()) or b"token=" in request.query_string:
-        headers["Referrer-Policy"] = "no-referrer"
-    if (origin := request.environ.get("HTTP_ORIGIN")) and site().gate.allows_origin(origin):
-        headers.extend(
-            {
-                "Access-Control-Allow-Origin": origin,
-                "Access-Control-Allow-Headers": "Authorization, Content-Type, Mcp-Protocol-Version, Mcp-Method, "
-                "Mcp-Name",
-                "Access-Control-Allow-Methods": "GET, POST, PUT, PATCH, DELETE",
-                "Vary": "Origin",
-            }
-        )
-    # Without the query, which may hold a token and says what someone is looking for.
-    elapsed = 1000 * (time.perf_counter() - g.started)
-    facts = (g.request_id, request.method, request.path[:200], response.status_code, elapsed)
-    response.call_on_close(lambda: _log.info("%s %s %r %d %.1f ms", *facts))
-    return response
 
 
 def _failed(error: Exception) -> BaseResponse:
@@ -96,13 +57,13 @@ def create_app(library: Library) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
     app.url_map.strict_slashes = app.url_map.merge_slashes = False
-    app.extensions["booksapi"] = Site(library, Gate(library.settings), Throttle(library.settings))
-    app.before_request(_begin)
-    app.after_request(_finish)
+    gate = Gate(library.settings)
+    app.extensions["booksapi"] = Site(library, gate, Throttle(library.settings))
     app.register_error_handler(Exception, _failed)
     app.add_url_rule("/healthz", view_func=_health)
     add_api(app)
     add_agent_routes(app)
     add_pages(app)
-    app.wsgi_app = _without_prefix(app.wsgi_app, urlsplit(library.settings.public_url or "").path)  # type: ignore[assignment]
+    prefix = urlsplit(library.settings.public_url or "").path
+    app.wsgi_app = _without_prefix(finishing(app.wsgi_app, gate.allows_origin), prefix)  # type: ignore[assignment]
     return app

@@ -12,6 +12,7 @@ from booksapi.errors import BooksApiError, NotFound, TooLarge, WrongMethod, show
 from booksapi.memory.note import MAX_NOTE_BYTES
 from booksapi.operations.calling import envelope, spelled
 from booksapi.web.arguments import MAX_BODY_BYTES
+from booksapi.web.finishing import REQUEST_ID
 
 _log = logging.getLogger("booksapi")
 _RETRY_SECONDS = {429: 60, 503: 2}
@@ -24,12 +25,10 @@ def is_navigation() -> bool:
 
 def json_response(fields: dict[str, Any], status: int = 200, kind: str = "application/json") -> Response:
     common = g.get("common", {})
-    is_pretty = spelled(common.get("pretty", "text/html" in request.environ.get("HTTP_ACCEPT", ""))).lower() in (
-        "true",
-        "1",
-        "yes",
-        "",
-    )
+    if "pretty" in common:
+        is_pretty = spelled(common["pretty"]).lower() in ("true", "1", "yes", "")
+    else:
+        is_pretty = "text/html" in request.environ.get("HTTP_ACCEPT", "")
     body = to_json(envelope(common.get("api_version")) | fields, indent=2 if is_pretty else None)
     return Response(body, status, content_type=f"{kind}; charset=utf-8")
 
@@ -60,10 +59,9 @@ def as_ours(error: Exception) -> BooksApiError:
         refusal = BooksApiError("bad_request", error.description or error.name, "GET /api describes the calls.")
         refusal.status = error.code
         return refusal
-    _log.error("Request %s failed", g.get("request_id"), exc_info=error)
-    return BooksApiError(
-        "internal_error", "The server failed.", f"Its log has the cause, under request {g.get('request_id')}."
-    )
+    request_id = request.environ.get(REQUEST_ID)
+    _log.error("Request %s failed", request_id, exc_info=error)
+    return BooksApiError("internal_error", "The server failed.", f"Its log has the cause, under request {request_id}.")
 
 
 def problem_response(error: Exception) -> Response:
