@@ -34,7 +34,7 @@ from booksapi.store.reading import StoredBook, is_filled
 _WORTH_A_PROCESS_BYTES = 2_000_000
 _WORTH_A_PROCESS_BOOKS = 20
 _MOST_PROCESSES = 8
-_TRUSTED_SECONDS = 0.5
+_TRUSTED_SECONDS = 2
 
 
 class Processes(IntEnum):

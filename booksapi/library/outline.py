@@ -17,7 +17,7 @@ from booksapi.text.characters import fold
 from booksapi.text.titles import Titles, is_mere_number
 
 # Large enough that a long novel is a few blocks, and small enough that one loads in a fraction of a second.
-BLOCK_CHARS = 4_000_000
+BLOCK_CHARS = 6_000_000
 _REF = re.compile(r"\[?@?(\d{1,9})\s*[:：]\s*(\d{1,9})\]?")
 
 

@@ -59,6 +59,20 @@ def _buckets_of(codes: Codes) -> NDArray[np.uint16]:
     return buckets
 
 
+def _by_bucket(buckets: NDArray[np.uint16], sizes: NDArray[np.int32]) -> tuple[Positions, NDArray[np.uint16]]:
+    """The listed positions in order of their buckets, and the bucket after each. One sort would take 16 bytes each."""
+    positions, followers = np.empty(sizes.sum(), dtype=np.int32), np.empty(sizes.sum(), dtype=np.uint16)
+    free = sizes.cumsum() - sizes
+    for part in _slices(len(buckets)):
+        counts = np.bincount(buckets[part], minlength=len(sizes))
+        order = buckets[part].argsort(kind="stable")[counts[_UNLISTED] :] + part.start
+        counts[_UNLISTED] = 0
+        places = np.repeat(free - (counts.cumsum() - counts), counts) + np.arange(len(order))
+        positions[places], followers[places] = order, buckets[1:].take(order)
+        free += counts
+    return positions, followers
+
+
 class _Character(NamedTuple):
     offset: int
     code: int
@@ -117,10 +131,8 @@ class Block:
         present = np.flatnonzero(counts)
         own = _bucket_table()[present]
         sizes = np.bincount(own, counts[present], 0x10000).astype(np.int32)
-        buckets = self._buckets
-        order = buckets.argsort(kind="stable")[sizes[_UNLISTED] :]
-        positions, followers = order.astype(np.int32), buckets[1:].take(order)
         sizes[_UNLISTED] = 0
+        positions, followers = _by_bucket(self._buckets, sizes)
         bounds = array("i", np.concatenate([[0], sizes.cumsum()]).astype(np.int32).tobytes())
         varied = frozenset(np.flatnonzero(np.bincount(own) > 1).tolist())
         is_start = np.zeros(64 * (len(self.codes) // 64 + 1), dtype=bool)

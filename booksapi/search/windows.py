@@ -25,13 +25,15 @@ class Window(NamedTuple):
     unshown: int  # matches in these paragraphs that lie beyond the text
 
 
-def _best_cut(text: str, allowed: range, ideal: int) -> int:
+def _best_cut(block: Block, floor: int, first: int, last: int, ideal: int) -> int:
+    base = max(first - _MARGIN, floor)
+    text = block.text(base, last + _MARGIN)
     for cuts in (sentence_ends, pauses):
-        best = -len(text)
+        best = -last
         for cut in cuts(text):
-            if cut in allowed and abs(cut - ideal) < abs(best - ideal):
+            if first <= (cut := base + cut) <= last and abs(cut - ideal) < abs(best - ideal):
                 best = cut
-        if best in allowed:
+        if best >= 0:
             return best
     return ideal
 
@@ -47,14 +49,9 @@ def widened(block: Block, start: int, end: int, context: int, room: int) -> tupl
     most = max(0, min(_farthest(context), (room - end + start) // 2))
     ideal = min(context, most)
     least = ideal - ideal // 3
-
-    def cut(first: int, last: int, best: int) -> int:
-        base = max(first - _MARGIN, floor)
-        return base + _best_cut(block.text(base, last + _MARGIN), range(first - base, last - base + 1), best - base)
-
     return (
-        floor if start - most <= floor else cut(start - most, start - least, start - ideal),
-        ceiling - 1 if end + most >= ceiling - 1 else cut(end + least, end + most, end + ideal),
+        floor if start - most <= floor else _best_cut(block, floor, start - most, start - least, start - ideal),
+        ceiling - 1 if end + most >= ceiling - 1 else _best_cut(block, floor, end + least, end + most, end + ideal),
     )
 
 
