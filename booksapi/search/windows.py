@@ -31,8 +31,8 @@ def _best_cut(block: Block, floor: int, first: int, last: int, ideal: int) -> in
     for cuts in (sentence_ends, pauses):
         best = -last
         for cut in cuts(text):
-            if first <= (cut := base + cut) <= last and abs(cut - ideal) < abs(best - ideal):
-                best = cut
+            if first <= base + cut <= last and abs(base + cut - ideal) < abs(best - ideal):
+                best = base + cut
         if best >= 0:
             return best
     return ideal

@@ -13,14 +13,11 @@ from werkzeug.wsgi import ClosingIterator, get_path_info
 REQUEST_ID = "booksapi.request_id"
 
 _log = logging.getLogger("booksapi.requests")
-_OF_EVERY_REPLY = [
-    ("X-Content-Type-Options", "nosniff"),
-    (
-        "Content-Security-Policy",
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
-    ),
-]
+_JSON = ("Content-Type", "application/json; charset=utf-8")
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
 _FOR_AN_ALLOWED_ORIGIN = [
     ("Access-Control-Allow-Headers", "Authorization, Content-Type, Mcp-Protocol-Version, Mcp-Method, Mcp-Name"),
     ("Access-Control-Allow-Methods", "GET, POST, PUT, PATCH, DELETE"),
@@ -36,8 +33,14 @@ def finishing(app: WSGIApplication, allows_origin: Callable[[str], bool]) -> WSG
         def start(status: str, own: list[tuple[str, str]], exc_info: Any = None) -> Callable[[bytes], object]:
             nonlocal code
             code = status[:3]
-            referrers = "no-referrer" if "token=" in environ.get("QUERY_STRING", "").lower() else "same-origin"
-            headers = [*own, *_OF_EVERY_REPLY, ("Referrer-Policy", referrers), ("X-Request-Id", request_id)]
+            headers = [*own, ("X-Content-Type-Options", "nosniff"), ("X-Request-Id", request_id)]
+            is_document = _JSON not in own  # JSON runs nothing and links to nothing
+            if is_document:
+                headers.append(("Content-Security-Policy", _POLICY))
+            if "token=" in environ.get("QUERY_STRING", "").lower():
+                headers.append(("Referrer-Policy", "no-referrer"))
+            elif is_document:
+                headers.append(("Referrer-Policy", "same-origin"))
             if all(name.lower() != "cache-control" for name, _ in own):
                 headers.append(("Cache-Control", "private, no-cache"))
             if (origin := environ.get("HTTP_ORIGIN")) and allows_origin(origin):
