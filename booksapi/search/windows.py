@@ -11,7 +11,7 @@ from booksapi.search.block import Block
 from booksapi.search.matcher import Findings, Found, nearest, neighbourhoods
 from booksapi.search.spans import Positions, Spans, changes
 from booksapi.text.characters import PARAGRAPH_BREAK
-from booksapi.text.sentences import pauses, sentence_ends
+from booksapi.text.sentences import cut_near
 
 # Enough to see an abbreviation or a closing quotation mark next to where a window might end.
 _MARGIN = 6
@@ -27,15 +27,7 @@ class Window(NamedTuple):
 
 def _best_cut(block: Block, floor: int, first: int, last: int, ideal: int) -> int:
     base = max(first - _MARGIN, floor)
-    text = block.text(base, last + _MARGIN)
-    for cuts in (sentence_ends, pauses):
-        best = -last
-        for cut in cuts(text):
-            if first <= base + cut <= last and abs(base + cut - ideal) < abs(best - ideal):
-                best = base + cut
-        if best >= 0:
-            return best
-    return ideal
+    return base + cut_near(block.text(base, last + _MARGIN), first - base, last - base, ideal - base)
 
 
 def _farthest(context: int) -> int:

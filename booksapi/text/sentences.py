@@ -22,6 +22,21 @@ def pauses(text: str) -> list[int]:
     return [found.end() for found in _PAUSE.finditer(text)]
 
 
+def cut_near(text: str, first: int, last: int, ideal: int) -> int:
+    """The end of a sentence between these offsets that is nearest the ideal; else such a pause; else the ideal."""
+    for cuts in (_SENTENCE_END, _PAUSE):
+        before = 0
+        for found in cuts.finditer(text):
+            if (cut := found.end()) >= ideal:
+                if cut <= last and (before < first or not before or cut - ideal < ideal - before):
+                    return cut
+                break
+            before = cut
+        if before and before >= first:
+            return before
+    return ideal
+
+
 def cut_to(text: str, most: int) -> Iterator[str]:
     """The text in pieces of at most so many characters, cut at sentence ends where it has any."""
     start = 0

@@ -46,6 +46,14 @@ def _accept_unescaped_urls() -> None:
     message.RFC9112_TARGET_INVALID = re.compile(r"[^\x21-\x7e\x80-\xff]")
 
 
+def _know_local_addresses() -> None:
+    """gunicorn would parse the caller's address on every request, only to find it in its list as it stands."""
+    is_listed = message._ip_in_allow_list
+    message._ip_in_allow_list = lambda address, listed, networks: (
+        address in listed or is_listed(address, listed, networks)
+    )
+
+
 def _return_large_arrays() -> None:
     """glibc would keep the memory of each dropped block for the thread that used it, and a worker would only grow."""
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
@@ -96,8 +104,10 @@ def serve(library: Library, listener: socket.socket, when_ready: Callable[[], No
     library.processes = Processes.FOR_ANY
     library.database.disconnect()
     _accept_unescaped_urls()
+    _know_local_addresses()
     limit_stalls(listener)
     gc.freeze()  # so that collections neither pause on all this nor copy it into each worker
+    gc.set_threshold(10_000)  # more objects than a search makes
     options = {
         "bind": f"fd://{listener.detach()}",
         "workers": library.settings.workers or min(cores(), 4),

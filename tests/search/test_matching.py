@@ -1,9 +1,12 @@
+import random
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from booksapi.library import turns
 from booksapi.model import Probe
+from booksapi.search.block import Block
 from booksapi.search.deadline import Deadline
 from booksapi.store import reading
 
@@ -114,3 +117,12 @@ def test_calls_that_read_much_take_turns_while_the_others_are_served(api, monkey
         assert other.submit(api.problem, 503, "GET", "/api/search?q=barn").result()["code"] == "busy"
     with ThreadPoolExecutor(1) as other:
         assert other.submit(api.get, "/api/search", q="barn").result()["total"] == 1
+
+
+def test_an_index_made_in_slices_finds_what_a_scan_does():
+    text = "".join(random.Random(1).choices("梨花开落 a，", k=700_000))
+    block = Block([(1, text)], "zh")
+    block.index_characters()
+    for term in ("梨", "梨花", "开落，"):
+        expected = [found.start() + 1 for found in re.finditer(term, text)]
+        assert block.find_characters(term, exact=False).starts.tolist() == expected

@@ -5,7 +5,7 @@ from booksapi.text.characters import fold, fold_table, kind_table
 from booksapi.text.cleaning import one_line
 from booksapi.text.languages import language_by_script, language_tag
 from booksapi.text.numerals import number_of
-from booksapi.text.sentences import cut_to, sentence_ends
+from booksapi.text.sentences import cut_near, cut_to, sentence_ends
 from booksapi.text.titles import Titles
 
 
@@ -96,3 +96,10 @@ def test_language_tags():
 )
 def test_ids_are_readable_ascii(title, book_id):
     assert new_id(title, {"taken"}) == book_id
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "ideal", "cut"), [(2, 12, 5, 3), (2, 12, 8, 10), (4, 9, 8, 7), (4, 12, 4, 10), (11, 13, 12, 12)]
+)
+def test_a_cut_prefers_a_sentence_s_end_and_then_a_pause(first, last, ideal, cut):
+    assert cut_near("雨停。船来了，人走。天亮了吗", first, last, ideal) == cut
