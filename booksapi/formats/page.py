@@ -2,24 +2,24 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lxml import etree
 
 from booksapi.errors import Refused
 from booksapi.formats import formulas
+from booksapi.formats.containers import Containers
 from booksapi.formats.inline import Role, are_two_words, is_description, is_word, kept_text, note_in, role_of
 from booksapi.formats.lines import WIDE, Joint, Line, indent_of, plain_lines
-from booksapi.formats.lists import Numbering, labelled
+from booksapi.formats.lists import labelled
 from booksapi.formats.markup import as_html
 from booksapi.formats.repairs import Repairs
-from booksapi.formats.tables import Table
 from booksapi.text.cleaning import normalised, one_line
 
 MAX_NESTING = 10_000
 LONGEST_HEADING = 200
-_LONGEST_LISTING = 3000
+_LONGEST_LISTING = _LONGEST_OPERAND = 3000
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = frozenset(
@@ -30,7 +30,6 @@ _BLOCKS = frozenset(
 _UNREAD = frozenset(
     ["rt", "rp", "rtc", "script", "style", "template", "iframe", "annotation", "annotation-xml", "case", "metadata"]
 )
-_SHORTEST_PROSE_IN_NAV = 40
 _SOURCE_LINE_END = re.compile(
     rf"(?<=[{WIDE}])[ \t]*[\r\n][ \t\r\n]*+(?=\S|\u3000)|(?<=\S)[ \t]*[\r\n][ \t\r\n]*+(?=[{WIDE}])"
 )
@@ -69,17 +68,14 @@ class _Reader:
         self._joint = Joint.BLOCK
         self._afterwards: list[Line] = []  # notes and captions that stood inside a sentence
         self._waiting: list[tuple[str, int]] = []  # anchors in this run, with their offsets
-        self._tables: list[Table] = []
-        self._lists: list[Numbering] = []
-        self._navs: list[int] = []  # the first line of each that is open
-        self._item_label = ""
+        self._containers = Containers(self.page.lines, self.page.anchors)
         self._unread = self._preformatted = self._paragraphs = self._heading = self._linked = 0
         self._is_code = self._in_title = self._after_drop_cap = False
         self._inner_role: Role | None = None
         self._last_ended = self._last_address = ""
 
     def _is_busy(self) -> bool:
-        pending = self._after_drop_cap or self._waiting or self._afterwards or self._item_label
+        pending = self._after_drop_cap or self._waiting or self._afterwards or self._containers.item_label
         return bool(self._unread or self._preformatted or pending)
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
@@ -179,16 +175,8 @@ class _Reader:
         elif tag == "pre":
             self._preformatted += 1
             self._is_code = False
-        elif tag == "table":
-            self._tables.append(Table())
-        elif tag in ("td", "th") and self._tables:
-            self._tables[-1].start_cell(len(self.page.lines), attributes)
-        elif tag in ("ol", "ul"):
-            self._lists.append(Numbering.of(tag, attributes))
-        elif tag == "li" and self._lists:
-            self._item_label = self._lists[-1].label(attributes)
-        elif tag == "nav":
-            self._navs.append(len(self.page.lines))
+        else:
+            self._containers.start(tag, attributes)
         self._heading = _HEADINGS.get(tag, 0 if tag == "p" else self._heading)
 
     def _end_block(self, tag: str) -> None:
@@ -199,26 +187,8 @@ class _Reader:
             self._paragraphs -= 1
         elif tag in _HEADINGS:
             self._heading = 0
-        elif tag in ("tr", "table") and self._tables:
-            if (row := self._tables[-1].end_row(self.page.lines)) is not None:
-                self._pull_anchors_back(row)
-            if tag == "table":
-                self._tables.pop()
-        elif tag in ("ol", "ul"):
-            self._lists.pop()
-        elif tag == "li":
-            self._item_label = ""
-        elif tag == "nav":
-            first, lines = self._navs.pop(), self.page.lines
-            prose = (line for line in lines[first:] if line.is_prose and line.columns >= _SHORTEST_PROSE_IN_NAV)
-            lines[first:] = [replace(line, joint=Joint.BLOCK, heading=0) for line in prose]
-            self._pull_anchors_back(first)
-
-    def _pull_anchors_back(self, line: int) -> None:
-        for anchor in reversed(self.page.anchors):
-            if self.page.anchors[anchor] <= line:
-                break
-            self.page.anchors[anchor] = line
+        else:
+            self._containers.end(tag)
 
     def _put_afterwards(self, text: str, is_caption: bool = False) -> None:
         if not self._afterwards or self._afterwards[-1].text != text:
@@ -236,8 +206,10 @@ class _Reader:
         parent = self._open[-1] if self._open else opened
         if opened.tag == "msqrt" and opened.run == self._run:
             self._pieces[opened.offset :] = [formulas.root_of("".join(self._pieces[opened.offset :]))]
-        if parent.tag in formulas.SIGNS and parent.run == self._run:
+        if parent.tag in formulas.SIGNS and parent.run == self._run and opened.offset - parent.offset < 10:
             earlier, operand = self._pieces[parent.offset : opened.offset], self._pieces[opened.offset :]
+            if sum(map(len, earlier)) > _LONGEST_OPERAND:  # or a file of endless operands would take quadratic time
+                return
             self._pieces[parent.offset :] = [formulas.with_operand(parent.tag, "".join(earlier), "".join(operand))]
 
     def _end_inline(self, opened: _Opened, role: Role) -> None:
@@ -314,10 +286,10 @@ class _Reader:
             if source_line and (text := one_line(source_line)):
                 heading = self._heading if len(text) <= LONGEST_HEADING else 0
                 is_prose = bool(heading) or linked < len(text) / 2
-                if self._item_label and is_prose and not heading:
-                    text = labelled(text, self._item_label)
+                if self._containers.item_label and is_prose and not heading:
+                    text = labelled(text, self._containers.item_label)
                 lines.append(Line(text, self._joint, indent_of(source_line), heading, is_prose))
-                self._joint, self._item_label = Joint.WRAP, ""
+                self._joint, self._containers.item_label = Joint.WRAP, ""
         return len(lines) > count
 
     def _end_preformatted(self) -> None:
