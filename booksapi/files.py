@@ -12,6 +12,13 @@ from booksapi.errors import Unavailable, shown
 
 UNFINISHED_PREFIX = ".unfinished-"
 
+Stamp = tuple[int, int, int]
+
+
+def stamp_of(found: os.stat_result) -> Stamp:
+    """It changes when the file is written or replaced."""
+    return found.st_ino, found.st_size, found.st_ctime_ns
+
 
 @contextmanager
 def file_errors() -> Iterator[None]:

@@ -16,9 +16,8 @@ def detected_encoding(data: bytes) -> str | None:
     # One damaged byte in the sample rules the true encoding out, and ASCII says nothing of what follows it.
     sample = len(data) - len(data.lstrip(_ASCII)) + _SAMPLE_BYTES
     era = chardet.EncodingEra.MODERN_WEB
-    return chardet.detect(data, encoding_era=era, prefer_superset=True, compat_names=False, max_bytes=sample)[
-        "encoding"
-    ]
+    found = chardet.detect(data, encoding_era=era, prefer_superset=True, compat_names=False, max_bytes=sample)
+    return found["encoding"]
 
 
 def check_encoding(name: str) -> None:

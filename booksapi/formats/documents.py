@@ -11,7 +11,7 @@ from booksapi.formats.chapters import split_chapters
 from booksapi.formats.decoding import Decoder
 from booksapi.formats.flow import Flow, too_long
 from booksapi.formats.lines import plain_lines
-from booksapi.formats.markdown import as_html, linked_files
+from booksapi.formats.markdown import linked_files, rendered_markdown
 from booksapi.formats.marks import Mark, marks_in_text
 from booksapi.formats.page import Page, read_page
 from booksapi.formats.repairs import Repairs
@@ -57,7 +57,7 @@ def _plain(text: str) -> tuple[Page, Details]:
 
 def _markdown(text: str, name: str, repairs: Repairs) -> tuple[Page, Details]:
     fields, body = split_front_matter("\n".join(line.rstrip() for line in text.splitlines()))
-    page = read_page(as_html(body), name, repairs)
+    page = read_page(rendered_markdown(body), name, repairs)
     title, authors, language, description = (
         texts_in(fields.get(key, fields.get(other)))
         for key, other in [("title", ""), ("author", "authors"), ("lang", "language"), ("description", "summary")]

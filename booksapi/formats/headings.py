@@ -20,6 +20,8 @@ _CHINESE = re.compile(
     rf"|(?:卷之?|卷第)(?P<volume>[{CHINESE_NUMERALS}]+|\d+)|(?P<bare>[{CHINESE_NUMERALS}]+)回(?=\s))(?P<rest>.*)"
 )
 _CHINESE_RANKS = dict.fromkeys("卷部篇集册冊辑輯编編", VOLUME) | dict.fromkeys("节節", SECTION)
+_UNSURE_UNIT = "[部集篇编編册冊]"
+_GLUED_VOLUME = re.compile(rf"第\s*{_NUMBER}\s*(?P<unit>{_UNSURE_UNIT})(?!分)\w")
 _LATER_CHAPTER = re.compile(rf"\s第\s*{_NUMBER}\s*[章回]")
 _LATIN_RANKS = {
     word: rank
@@ -56,9 +58,6 @@ _UNPUNCTUATED = re.compile(rf"(?:(?=\w)[{WIDE}]|[ \u3000·]){{2,20}}|[A-Z][A-Z�
 class Heading(NamedTuple):
     rank: int
     number: int | None
-
-
-_UNSURE_UNITS = re.compile(rf"第\s*{_NUMBER}\s*(?P<unit>[部集篇编編册冊])(?!分)\w")
 
 
 def _chinese(text: str) -> Heading | None:
@@ -101,11 +100,11 @@ def _without_strays(lines: Sequence[Line], headings: dict[int, Heading]) -> dict
         (unit, heading.number)
         for at, heading in headings.items()
         if heading.rank == VOLUME
-        for unit in re.findall("[部集篇编編册冊]", lines[at].text)[:1]
+        for unit in re.findall(_UNSURE_UNIT, lines[at].text)[:1]
     }
 
     def is_stray(text: str, number: int) -> bool:
-        found = _UNSURE_UNITS.match(text)
+        found = _GLUED_VOLUME.match(text)
         return found is not None and not {(found["unit"], number - 1), (found["unit"], number + 1)} & numbers
 
     return {

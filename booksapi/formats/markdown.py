@@ -35,7 +35,7 @@ def _with_wide_enough_tables(markdown: str) -> str:
     return "\n".join(lines)
 
 
-def as_html(markdown: str) -> str:
+def rendered_markdown(markdown: str) -> str:
     def as_text_unless_html(found: re.Match[str]) -> str:
         """What only looks like a tag, as in List<String> or <file>, is text that a browser would hide."""
         name = found[1].lower()

@@ -22,8 +22,8 @@ _SELF_CLOSED = re.compile(r"<(?!(?:br|hr|img|meta|link)\b)([\w:.-]++)([^<>]*+)(?
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 # What follows one of these is not read as markup until its end comes, if it ever does; or, in a nav, not as text.
-_RAW_TEXT = "title|script|style|textarea|iframe|nav"
-_SWALLOWING = re.compile(rf"<(?:!--|(?P<opening>{_RAW_TEXT})\b[^<>]*>|/(?P<closing>{_RAW_TEXT})\b)", re.IGNORECASE)
+_HIDING = "title|script|style|textarea|iframe|nav"
+_SWALLOWING = re.compile(rf"<(?:!--|(?P<opening>{_HIDING})\b[^<>]*>|/(?P<closing>{_HIDING})\b)", re.IGNORECASE)
 
 
 def _without_prologue(text: str, name: str, repairs: Repairs) -> str:

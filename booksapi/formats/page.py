@@ -19,7 +19,8 @@ from booksapi.text.cleaning import normalised, one_line
 
 MAX_NESTING = 10_000
 LONGEST_HEADING = 200
-_LONGEST_LISTING = _LONGEST_OPERAND = 3000
+_LONGEST_LISTING = 3000
+_LONGEST_OPERAND = 3000
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = frozenset(

@@ -10,11 +10,11 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from booksapi.files import Stamp, stamp_of
 from booksapi.memory.history import History
 from booksapi.memory.note import MAX_NOTE_BYTES, Note
 from booksapi.memory.paths import is_attachment
 
-_Stamp = tuple[int, int, int]
 # A file's times are only as fine as the kernel's tick, so one that has just changed may change again unseen.
 _UNSETTLED_SECONDS = 0.05
 _ALWAYS_SCANNED = 200
@@ -33,10 +33,6 @@ def _files(folder: str, prefix: str = "") -> Iterator[tuple[str, str, os.stat_re
                     yield from _files(entry.path, f"{prefix}{entry.name}/")
 
 
-def _stamp(found: os.stat_result) -> _Stamp:
-    return found.st_ino, found.st_size, found.st_ctime_ns
-
-
 def _readable_path(name: str) -> str:
     return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace"))
 
@@ -49,7 +45,7 @@ class NoteIndex:
     def __init__(self, book: str, folder: Path, history: History) -> None:
         self._book, self._folder, self._history = book, folder, history
         self._lock = threading.Lock()
-        self._stamps: dict[str, _Stamp | None] = {}  # by the name on disk
+        self._stamps: dict[str, Stamp | None] = {}  # by the name on disk
         self._notes: dict[str, Note] = {}
         self._unreadable: dict[str, str] = {}
         self._by_key: defaultdict[str | int, set[Note]] = defaultdict(set)  # by each name and fingerprint
@@ -69,7 +65,7 @@ class NoteIndex:
         self._forget(name)
         path = _readable_path(name)
         is_settled = time.time() - found.st_ctime > _UNSETTLED_SECONDS
-        self._stamps[name] = _stamp(found) if is_settled else None
+        self._stamps[name] = stamp_of(found) if is_settled else None
         if is_attachment(name):
             return
         try:
@@ -95,7 +91,7 @@ class NoteIndex:
         changed = []
         for name, file, found in _files(str(self._folder)):
             gone.discard(name)
-            if stamps.get(name) != _stamp(found):
+            if stamps.get(name) != stamp_of(found):
                 changed.append((name, file, found))
         for name in gone:
             self._forget(name)
@@ -140,7 +136,7 @@ class NoteIndex:
 
     def _has_changed(self, note: Note) -> bool:
         with suppress(OSError):
-            return self._stamps.get(note.path) != _stamp((self._folder / note.path).stat())
+            return self._stamps.get(note.path) != stamp_of((self._folder / note.path).stat())
         return True
 
     def named(self, key: str, recheck: bool = False) -> tuple[Note, ...]:

@@ -15,6 +15,7 @@ from booksapi.operations.fields import (
     FromChapter,
     MaxChars,
     Offset,
+    PassageLimit,
     QueryText,
     Since,
     Speaker,
@@ -150,7 +151,7 @@ class CheckQuote(Parameters):
     text: Annotated[str, Field(description="The words to check. They may span paragraphs, and … marks an omission.")]
     from_chapter: FromChapter = None
     to_chapter: ToChapter = None
-    limit: Annotated[int, Field(ge=1, le=100, description="The most entries in one reply.")] = 10
+    limit: PassageLimit = 10
     max_chars: MaxChars = DEFAULT_MAX_CHARS
     offset: Offset = 0
 

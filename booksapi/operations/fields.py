@@ -56,6 +56,7 @@ Exact = Annotated[
 ]
 MaxChars = Annotated[int, Field(ge=1, le=40_000, description="The most book or note text in one reply.")]
 Limit = Annotated[int, Field(ge=1, le=10_000, description="The most entries in one reply.")]
+PassageLimit = Annotated[int, Field(ge=1, le=100, description="The most entries in one reply.")]
 Offset = Annotated[int, Field(ge=0, le=10**9, description="How many entries to skip; next sets it.")]
 Since = Annotated[str | None, Field(description="From this date: 2026, 2026-03 or 2026-03-14.")]
 Until = Annotated[str | None, Field(description="Up to and including this date.")]

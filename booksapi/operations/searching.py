@@ -16,6 +16,7 @@ from booksapi.operations.fields import (
     FromChapter,
     MaxChars,
     Offset,
+    PassageLimit,
     QueryText,
     Reader,
     Since,
@@ -58,7 +59,7 @@ class Search(Parameters):
     speaker: Speaker = None
     since: Since = None
     until: Until = None
-    limit: Annotated[int, Field(ge=1, le=100, description="The most entries in one reply.")] = 10
+    limit: PassageLimit = 10
     max_chars: MaxChars = DEFAULT_MAX_CHARS
     offset: Offset = 0
     skip_books: Annotated[int, Field(ge=0, le=10**9, description="Across a large library: next sets it.")] = 0

@@ -11,7 +11,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from booksapi.errors import Conflict, Unavailable
-from booksapi.files import flush_folder, locked, make_folder, try_lock, write_whole
+from booksapi.files import Stamp, flush_folder, locked, make_folder, stamp_of, try_lock, write_whole
 from booksapi.model import Chapter
 from booksapi.shelf.digests import DigestFile
 from booksapi.shelf.ids import BOOK_ID
@@ -26,7 +26,7 @@ class Shelf:
         self.root = root.expanduser().absolute()
         self.inbox, self.memory = self.root / "inbox", self.root / "memory"
         self._books, self._marker = self.root / "books", self.root / "library.json"
-        self._read: dict[str, tuple[tuple[int, int, int], Record]] = {}
+        self._read: dict[str, tuple[Stamp, Record]] = {}
 
     def library_id(self) -> str | None:
         """None where the folder is not a library yet."""
@@ -69,8 +69,7 @@ class Shelf:
     def _record(self, book_id: str, name: str) -> Record | None:
         path = f"{self._books}/{book_id}/{name}"  # text, since Path's cost shows with a thousand books
         try:
-            found = os.stat(path)  # noqa: PTH116
-            stamp = (found.st_ino, found.st_size, found.st_ctime_ns)
+            stamp = stamp_of(os.stat(path))  # noqa: PTH116
             if path not in self._read or self._read[path][0] != stamp:
                 self._read[path] = stamp, Record.model_validate_json(Path(path).read_bytes())
         except FileNotFoundError:

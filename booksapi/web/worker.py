@@ -20,7 +20,7 @@ from gunicorn.workers.gthread import ThreadWorker
 
 from booksapi.operations.calling import envelope
 
-# A request no longer than this is wholly here before a thread is given to it.
+# A request up to this size is wholly here before a thread is given to it.
 _AWAITED_BYTES = 48_000
 _PATIENCE_SECONDS = 20
 _STREAMING = re.compile(rb"\r\n(?:expect|transfer-encoding):", re.IGNORECASE)
