@@ -25,7 +25,7 @@ lint: .venv/dev.done
 	$(BIN)/lint-imports
 
 docs: .venv/dev.done
-	$(BIN)/python -m booksapi.operations.reference > docs/api.md
+	$(BIN)/python -m booksapi.api.render.reference > docs/api.md
 
 bench: .venv/dev.done postgres
 	$(BIN)/python -m benchmarks $${BOOKS:+--book "$$BOOKS"} $(ARGS)
@@ -34,7 +34,7 @@ lock:
 	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate pyproject.toml -o requirements.lock
 
 postgres: .venv/run.done
-	@$(BIN)/python -m booksapi.store.programs
+	@$(BIN)/python -m booksapi.storage.postgres.programs
 
 .venv/run.done: pyproject.toml requirements.lock
 	@test -n "$(PYTHON)" || { echo "booksapi needs Python 3.11 or later: install it, or run make PYTHON=/path/to/python."; exit 1; }

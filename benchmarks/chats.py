@@ -7,9 +7,9 @@ import numpy as np
 
 from benchmarks import prose
 from benchmarks.measuring import queries, report, seconds, spread, timed_import, worker_megabytes
-from booksapi.library.core import Library
-from booksapi.library.importing import Options
-from booksapi.library.sources import Source
+from booksapi.library.ingest.importer import Options
+from booksapi.library.ingest.sources import Source
+from booksapi.library.library import Library
 from booksapi.settings import Settings
 from tests.support.exports import claude
 from tests.support.processes import Product

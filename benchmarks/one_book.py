@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks import prose, rivals
 from benchmarks.measuring import p95, queries, report, seconds, spread, timed_import, worker_megabytes
-from booksapi.library.core import Library
+from booksapi.library.library import Library
 from booksapi.settings import Settings
 from tests.support.processes import Product
 

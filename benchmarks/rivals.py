@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.measuring import report, seconds, spread
-from booksapi.library.core import Library
+from booksapi.library.library import Library
 
 
 def ripgrep(q: str, text: Path) -> None:

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from benchmarks import prose
 from benchmarks.measuring import queries, report, worker_megabytes
-from booksapi.library.core import Library
+from booksapi.library.library import Library
 from booksapi.settings import Settings
 from tests.support.processes import Product
 

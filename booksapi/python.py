@@ -6,12 +6,12 @@ from typing import Any, Self
 
 from pydantic import SecretStr
 
-from booksapi.library import core
-from booksapi.library.importing import Options
-from booksapi.library.sources import sources_at
-from booksapi.operations.calling import perform
-from booksapi.operations.registry import Call, as_arguments
-from booksapi.operations.shelving import import_result
+from booksapi.api.dispatch import perform
+from booksapi.api.operations.imports import import_result
+from booksapi.api.registry import Call, as_arguments
+from booksapi.library import library
+from booksapi.library.ingest.importer import Options
+from booksapi.library.ingest.sources import sources_at
 from booksapi.settings import load_settings
 
 
@@ -25,7 +25,7 @@ class Library:
         """What is not given comes from BOOKSAPI_LIBRARY and BOOKSAPI_DATABASE_URL, or is their default."""
         chosen = {"library": folder and Path(folder), "database_url": database_url and SecretStr(database_url)}
         settings = load_settings().model_copy(update={name: value for name, value in chosen.items() if value})
-        self._library = core.Library(settings, processes=core.Processes.NEVER)
+        self._library = library.Library(settings, processes=library.Processes.NEVER)
         try:
             self._library.synchronise()
         except BaseException:

@@ -8,10 +8,10 @@ import psycopg
 import pytest
 from psycopg.conninfo import make_conninfo
 
-from booksapi.library.core import Library
+from booksapi.library.library import Library
 from booksapi.settings import Settings
-from booksapi.store.cluster import PrivateCluster
-from booksapi.store.programs import find_programs
+from booksapi.storage.postgres.cluster import PrivateCluster
+from booksapi.storage.postgres.programs import find_programs
 from tests.support.api import Api
 from tests.support.processes import Product
 

@@ -8,12 +8,12 @@ from pydantic_ai import Agent, ModelRetry, UsageLimits
 from pydantic_ai.capabilities import ProcessHistory
 from pydantic_ai.messages import ModelMessage, ModelRequest, ToolReturnPart
 
-from booksapi.agent.checking import faults_in, with_citations
+from booksapi.agent.answer_check import faults_in, with_citations
 from booksapi.agent.endpoint import DATA_RULE, as_data, model_failures, model_of, whole_text
 from booksapi.agent.toolbox import Toolbox
-from booksapi.operations.prompts import INSTRUCTIONS
-from booksapi.operations.registry import operations
-from booksapi.operations.tools import tokens_in
+from booksapi.api.prompts import INSTRUCTIONS
+from booksapi.api.registry import operations
+from booksapi.api.render.tools import tokens_in
 
 _CORRECTIONS = 2
 _SHRUNK = "(Shortened to make room. Read again what you need.)"

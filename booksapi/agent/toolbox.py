@@ -8,11 +8,11 @@ from typing import Any
 from pydantic_ai import Tool
 
 from booksapi.agent.endpoint import as_data
+from booksapi.api.dispatch import bind
+from booksapi.api.registry import Call, Operation, operations
+from booksapi.api.render.tools import input_schemas, run_tool
 from booksapi.errors import BooksApiError, Forbidden
-from booksapi.memory.note import Note
-from booksapi.operations.calling import bind
-from booksapi.operations.registry import Call, Operation, operations
-from booksapi.operations.tools import input_schemas, run_tool
+from booksapi.notes.note import Note
 
 _OF_THE_TEXT = ("get_toc", "search", "trace", "check_quote", "read_chapter", "read_context")
 _OF_THE_NOTES = ("get_book", "read_memory", "recall")

@@ -19,7 +19,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Starting up and importing a book make objects by the hundred thousand, and hardly any garbage.
     gc.set_threshold(50_000, 20, 20)
-    from booksapi.cli.commands import app
+    from booksapi.cli.app import app
 
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # under an ASCII locale, printing a Chinese title would crash

@@ -7,17 +7,17 @@ from pathlib import Path
 
 import typer
 
-from booksapi.cli.opening import LibraryOption, settings_for
+from booksapi.cli.options import LibraryOption, settings_for
 from booksapi.errors import BooksApiError
 
 _LEAST_FREE_BYTES = 500_000_000
 
 
 def _findings(folder: Path | None) -> Iterator[tuple[bool, str]]:
-    from booksapi.library.core import Library
-    from booksapi.memory.vault import Graph
-    from booksapi.shelf.folder import Shelf
-    from booksapi.store.programs import find_programs
+    from booksapi.library.library import Library
+    from booksapi.notes.vault import Graph
+    from booksapi.storage.folder.shelf import Shelf
+    from booksapi.storage.postgres.programs import find_programs
 
     settings = settings_for(folder)
     yield True, "The settings are valid."

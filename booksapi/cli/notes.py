@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from booksapi.cli.opening import JsonOption, LibraryOption, opened
+from booksapi.cli.options import JsonOption, LibraryOption, opened
 from booksapi.model import PERSONAL
 
 memory = typer.Typer(help="List, read, write and check notes.", no_args_is_help=True, rich_markup_mode=None)
@@ -20,13 +20,13 @@ BookOption = Annotated[str | None, typer.Option("--book", "-b", help="An id, par
 @memory.command("list")
 def list_notes(book: Book = PERSONAL, as_json: JsonOption = False, library: LibraryOption = None) -> None:
     """List a book's notes."""
-    from booksapi.cli import showing
+    from booksapi.cli import terminal
 
-    reply = showing.call(library, "list_memory", "notes", book=book, limit=10_000)
+    reply = terminal.call(library, "list_memory", "notes", book=book, limit=10_000)
     if as_json:
-        showing.print_json(reply)
+        terminal.print_json(reply)
     else:
-        showing.print_rows(
+        terminal.print_rows(
             [note["path"], note["status"], note["updated"][:10], note["summary"]] for note in reply["notes"]
         )
 
@@ -36,13 +36,13 @@ def read(
     book: Book, path: str, revision: str | None = None, as_json: JsonOption = False, library: LibraryOption = None
 ) -> None:
     """Print a note."""
-    from booksapi.cli import showing
+    from booksapi.cli import terminal
 
-    reply = showing.call(library, "read_memory", "content", book=book, path=path, revision=revision, max_chars=40_000)
+    reply = terminal.call(library, "read_memory", "content", book=book, path=path, revision=revision, max_chars=40_000)
     if as_json:
-        showing.print_json(reply)
+        terminal.print_json(reply)
     else:
-        sys.stdout.write(showing.printable(reply["content"]) if sys.stdout.isatty() else reply["content"])
+        sys.stdout.write(terminal.printable(reply["content"]) if sys.stdout.isatty() else reply["content"])
 
 
 @memory.command()
@@ -54,16 +54,16 @@ def write(
     library: LibraryOption = None,
 ) -> None:
     """Save standard input as a note."""
-    from booksapi.cli import showing
-    from booksapi.memory.note import text_of_note
+    from booksapi.cli import terminal
+    from booksapi.notes.note import text_of_note
 
-    reply = showing.call(
+    reply = terminal.call(
         library, "write_memory", book=book, path=path, content=text_of_note(sys.stdin.buffer.read()), mode=mode
     )
     if as_json:
-        showing.print_json(reply)
+        terminal.print_json(reply)
     for warning in [] if as_json else reply["warnings"]:
-        showing.remark(f"warning: {warning}")
+        terminal.remark(f"warning: {warning}")
 
 
 @memory.command()
@@ -71,27 +71,27 @@ def recall(
     query: list[str], book: BookOption = None, as_json: JsonOption = False, library: LibraryOption = None
 ) -> None:
     """Print the notes that match."""
-    from booksapi.cli import showing
+    from booksapi.cli import terminal
 
-    reply = showing.call(library, "recall", "notes", q=" ".join(query), book=book, max_chars=40_000)
+    reply = terminal.call(library, "recall", "notes", q=" ".join(query), book=book, max_chars=40_000)
     if as_json:
-        showing.print_json(reply)
+        terminal.print_json(reply)
     for note in [] if as_json else reply["notes"]:
-        showing.print_heading(f"{note['book']}/{note['path']}", note["status"])
-        print(showing.printable(note["content"]).rstrip() + "\n")
+        terminal.print_heading(f"{note['book']}/{note['path']}", note["status"])
+        print(terminal.printable(note["content"]).rstrip() + "\n")
     raise typer.Exit(not reply["total"])
 
 
 @memory.command()
 def check(book: Book, as_json: JsonOption = False, library: LibraryOption = None) -> None:
     """List what needs mending in a book's notes. It ends with 1 if anything does."""
-    from booksapi.cli import showing
+    from booksapi.cli import terminal
 
-    reply = showing.call(library, "check_memory", "problems", book=book, limit=10_000)
+    reply = terminal.call(library, "check_memory", "problems", book=book, limit=10_000)
     if as_json:
-        showing.print_json(reply)
+        terminal.print_json(reply)
     else:
-        showing.print_rows([each["path"], each["kind"], each["detail"]] for each in reply["problems"])
+        terminal.print_rows([each["path"], each["kind"], each["detail"]] for each in reply["problems"])
     raise typer.Exit(bool(reply["total"]))
 
 
@@ -104,19 +104,19 @@ def import_notes(
     library: LibraryOption = None,
 ) -> None:
     """Copy in an Obsidian vault, as a book's notes or else as personal ones."""
-    from booksapi.cli import showing
-    from booksapi.library.vaults import import_vault
-    from booksapi.operations.notes import open_notes
-    from booksapi.operations.registry import Call
+    from booksapi.api.operations.notes import open_notes
+    from booksapi.api.registry import Call
+    from booksapi.cli import terminal
+    from booksapi.library.notes.transfer import import_vault
 
     with opened(library) as own:
         arrivals = list(import_vault(own, open_notes(Call(own), book or PERSONAL)[0], folder, replace))
     counts = Counter(each.status for each in arrivals)
     if as_json:
-        showing.print_json({"results": [each._asdict() for each in arrivals]})
+        terminal.print_json({"results": [each._asdict() for each in arrivals]})
     else:
         for each in [each for each in arrivals if each.why]:
-            showing.remark(f"{each.status} {each.path}: {each.why}")
+            terminal.remark(f"{each.status} {each.path}: {each.why}")
         print(", ".join(f"{count} {status}" for status, count in counts.items()) or "The folder has no notes.")
     raise typer.Exit("refused" in counts)
 
@@ -124,13 +124,13 @@ def import_notes(
 @memory.command()
 def export(book: BookOption = None, library: LibraryOption = None) -> None:
     """Print every note, or one book's, as JSON."""
-    from booksapi.cli import showing
-    from booksapi.library.vaults import exported
-    from booksapi.operations.notes import open_notes
-    from booksapi.operations.registry import Call
+    from booksapi.api.operations.notes import open_notes
+    from booksapi.api.registry import Call
+    from booksapi.cli import terminal
+    from booksapi.library.notes.transfer import exported
 
     with opened(library) as own:
-        showing.print_json({"notes": exported(own, [open_notes(Call(own), book)[0]] if book else own.vault.books())})
+        terminal.print_json({"notes": exported(own, [open_notes(Call(own), book)[0]] if book else own.vault.books())})
 
 
 @todo.command("list")
@@ -140,13 +140,13 @@ def list_todos(
     library: LibraryOption = None,
 ) -> None:
     """List the todos."""
-    from booksapi.cli import showing
+    from booksapi.cli import terminal
 
-    reply = showing.call(library, "list_todos", "todos", status=None if status == "all" else status, limit=10_000)
+    reply = terminal.call(library, "list_todos", "todos", status=None if status == "all" else status, limit=10_000)
     if as_json:
-        showing.print_json(reply)
+        terminal.print_json(reply)
     else:
-        showing.print_rows(
+        terminal.print_rows(
             [each["id"], each["status"], each["due"], each["text"].partition("\n")[0], " ".join(each["tags"])]
             for each in reply["todos"]
         )
@@ -167,10 +167,10 @@ def add(
     library: LibraryOption = None,
 ) -> None:
     """Add a todo, and print its id."""
-    from booksapi.cli import showing
+    from booksapi.cli import terminal
 
     print(
-        showing.call(library, "add_todo", text=" ".join(text), due=due, tags=tag, type="idea" if idea else "todo")[
+        terminal.call(library, "add_todo", text=" ".join(text), due=due, tags=tag, type="idea" if idea else "todo")[
             "todo"
         ]["id"]
     )
@@ -183,6 +183,6 @@ def done(
     library: LibraryOption = None,
 ) -> None:
     """Mark a todo done."""
-    from booksapi.cli import showing
+    from booksapi.cli import terminal
 
-    showing.call(library, "update_todo", id=todo_id, status="dropped" if drop else "done")
+    terminal.call(library, "update_todo", id=todo_id, status="dropped" if drop else "done")

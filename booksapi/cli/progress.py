@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from booksapi.library.core import Library
-from booksapi.library.importing import Options, Outcome
-from booksapi.library.sources import Source
-from booksapi.text.cleaning import one_line
+from booksapi.library.ingest.importer import Options, Outcome
+from booksapi.library.ingest.sources import Source
+from booksapi.library.library import Library
+from booksapi.text.normal_form import one_line
 
 
 def report(outcome: Outcome) -> None:

@@ -11,7 +11,7 @@ from typing import BinaryIO
 from urllib.parse import unquote
 
 from booksapi.errors import Refused
-from booksapi.formats.decoding import detected_encoding
+from booksapi.formats.decoder import detected_encoding
 from booksapi.formats.repairs import Repairs
 from booksapi.model import MAX_FILE_BYTES
 

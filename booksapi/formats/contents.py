@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bs4 import BeautifulSoup, Tag
 
-from booksapi.text.cleaning import one_line
+from booksapi.text.normal_form import one_line
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from booksapi.errors import Refused
 from booksapi.formats.archive import Archive
 from booksapi.formats.chapters import split_chapters
-from booksapi.formats.decoding import Decoder
+from booksapi.formats.decoder import Decoder
 from booksapi.formats.flow import Flow, too_long
 from booksapi.formats.lines import plain_lines
 from booksapi.formats.markdown import linked_files, rendered_markdown
@@ -16,8 +16,8 @@ from booksapi.formats.marks import Mark, marks_in_text
 from booksapi.formats.page import Page, read_page
 from booksapi.formats.repairs import Repairs
 from booksapi.model import MAX_BOOK_CHARS, Book, Chapter, Details
-from booksapi.text.cleaning import one_line
 from booksapi.text.front_matter import split_front_matter, texts_in
+from booksapi.text.normal_form import one_line
 
 TEXT_SUFFIXES = (".txt", ".text")
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")

@@ -9,7 +9,7 @@ from booksapi.errors import Refused
 from booksapi.formats.archive import Archive
 from booksapi.formats.chapters import letters, split_chapters
 from booksapi.formats.contents import Entry, nav_entries, ncx_entries
-from booksapi.formats.decoding import Decoder
+from booksapi.formats.decoder import Decoder
 from booksapi.formats.flow import Flow, only_pictures
 from booksapi.formats.lines import plain_lines
 from booksapi.formats.marks import Mark, chapter_marks

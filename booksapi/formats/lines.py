@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from booksapi.text.cleaning import one_line
+from booksapi.text.normal_form import one_line
 
 # Characters of the scripts that put no space where a line ends: Chinese and Japanese, with their punctuation.
 WIDE = r"\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff9f\U00020000-\U0003ffff"

@@ -7,11 +7,11 @@ from ebooklib import epub
 from lxml import etree
 
 from booksapi.formats.archive import Archive
-from booksapi.formats.decoding import Decoder
+from booksapi.formats.decoder import Decoder
 from booksapi.formats.markup import soup_of, xml_root
 from booksapi.formats.repairs import Repairs
 from booksapi.model import Details
-from booksapi.text.cleaning import one_line
+from booksapi.text.normal_form import one_line
 
 _OPF, _DC = epub.NAMESPACES["OPF"], epub.NAMESPACES["DC"]
 _PAGE_SUFFIXES = (".xhtml", ".html", ".htm", ".xht")

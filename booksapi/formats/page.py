@@ -15,7 +15,7 @@ from booksapi.formats.lines import WIDE, Joint, Line, indent_of, plain_lines
 from booksapi.formats.lists import labelled
 from booksapi.formats.markup import as_html
 from booksapi.formats.repairs import Repairs
-from booksapi.text.cleaning import normalised, one_line
+from booksapi.text.normal_form import normalised, one_line
 
 MAX_NESTING = 10_000
 LONGEST_HEADING = 200

@@ -1,7 +1,7 @@
 """What was forgiven while reading a file, told once for each kind of fault."""
 
 from booksapi.errors import listed
-from booksapi.text.cleaning import one_line
+from booksapi.text.normal_form import one_line
 
 
 class Repairs:

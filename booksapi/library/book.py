@@ -12,13 +12,13 @@ from booksapi.library.cache import Cache
 from booksapi.library.outline import BLOCK_CHARS, Outline
 from booksapi.library.turns import Turn
 from booksapi.model import Paragraph, Ref
-from booksapi.search.block import Block, Stretch, block_bytes
 from booksapi.search.deadline import Deadline
-from booksapi.search.lexemes import probes
-from booksapi.search.occurrences import Scope
+from booksapi.search.index.lexemes import probes
+from booksapi.search.match.block import Block, Stretch, block_bytes
+from booksapi.search.match.scope import Scope
+from booksapi.search.match.speakers import SpeakerFilter, Speakers
 from booksapi.search.query import Query
-from booksapi.search.voices import VoiceFilter, Voices
-from booksapi.store import reading
+from booksapi.storage.postgres import queries
 from booksapi.text.characters import PARAGRAPH_BREAK
 from booksapi.text.languages import is_cjk
 
@@ -49,7 +49,7 @@ class NotCached(Exception):
 
 
 class OpenBook:
-    def __init__(self, connection: Connection | None, turn: Turn, stored: reading.StoredBook, caches: Caches) -> None:
+    def __init__(self, connection: Connection | None, turn: Turn, stored: queries.StoredBook, caches: Caches) -> None:
         self._snapshot, self._turn, self._caches = connection, turn, caches
         self.stored, self.key, self.info = stored, stored.key, stored.info
         self.id, self.language = self.info.id, self.info.details.language
@@ -74,19 +74,19 @@ class OpenBook:
     @cached_property
     def outline(self) -> Outline:
         return self._caches.outlines.load(
-            self._identity, lambda: Outline(reading.chapters(self._connection, self.key), self.language)
+            self._identity, lambda: Outline(queries.chapters(self._connection, self.key), self.language)
         )
 
     def paragraphs_from(self, ref: Ref, count: int, last_chapter: int) -> list[Paragraph]:
-        return reading.paragraphs_from(self._connection, self.key, ref, count, last_chapter)
+        return queries.paragraphs_from(self._connection, self.key, ref, count, last_chapter)
 
     def paragraphs_before(self, ref: Ref, count: int) -> list[Paragraph]:
-        return reading.paragraphs_before(self._connection, self.key, ref, count)
+        return queries.paragraphs_before(self._connection, self.key, ref, count)
 
     def _read_block(self, numbers: Collection[int], to_keep: bool) -> Block:
-        texts = reading.chapter_texts(self._connection, self.key, list(numbers), PARAGRAPH_BREAK)
+        texts = queries.chapter_texts(self._connection, self.key, list(numbers), PARAGRAPH_BREAK)
         voices = (
-            Voices(*reading.speakers_and_times(self._connection, self.key, list(numbers))) if self._is_chats else None
+            Speakers(*queries.speakers_and_times(self._connection, self.key, list(numbers))) if self._is_chats else None
         )
         block = Block(texts, self.language, voices)
         if to_keep:
@@ -96,7 +96,7 @@ class OpenBook:
     def _candidates(self, query: Query) -> Collection[int]:
         """The chapters that may hold any term, since every term's occurrences are counted."""
         asked = [probe for term in query.terms for probe in probes(term, [self.language])]
-        return reading.candidates(self._connection, asked, self.key).get(self.key, set())
+        return queries.candidates(self._connection, asked, self.key).get(self.key, set())
 
     def scope(
         self,
@@ -104,7 +104,7 @@ class OpenBook:
         deadline: Deadline,
         query: Query | None = None,
         among: Collection[int] | None = None,
-        said: VoiceFilter | None = None,
+        said: SpeakerFilter | None = None,
     ) -> Scope:
         """The text of these chapters; with a query, less what the index rules out.
 

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from booksapi.errors import BadRequest
-from booksapi.search.block import Block, Stretch
 from booksapi.search.deadline import Deadline
-from booksapi.search.matcher import Findings
-from booksapi.search.occurrences import Scope
+from booksapi.search.match.block import Block, Stretch
+from booksapi.search.match.matcher import Findings
+from booksapi.search.match.scope import Scope
 from booksapi.search.query import parse_query
-from booksapi.shelf.digests import Digest
-from booksapi.text.cleaning import one_line
+from booksapi.storage.folder.digests import Digest
+from booksapi.text.normal_form import one_line
 
 
 def digested_with(q: str, digests: Mapping[int, Digest], language: str) -> list[int]:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from booksapi.errors import BadRequest, NotFound, listed, shown
 from booksapi.model import ChapterInfo, Ref
-from booksapi.search.block import Block, Stretch
 from booksapi.search.deadline import Deadline
-from booksapi.search.matcher import Findings
-from booksapi.search.occurrences import Scope
+from booksapi.search.match.block import Block, Stretch
+from booksapi.search.match.matcher import Findings
+from booksapi.search.match.scope import Scope
 from booksapi.search.query import Query, parse_query
 from booksapi.text.characters import fold
 from booksapi.text.titles import Titles, is_mere_number

@@ -8,8 +8,8 @@ from a2wsgi import ASGIMiddleware
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from werkzeug import Response
 
+from booksapi.api.registry import Call
 from booksapi.mcp.server import server_for
-from booksapi.operations.registry import Call
 
 
 async def _answer(scope: Any, receive: Any, send: Any) -> None:

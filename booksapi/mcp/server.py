@@ -9,11 +9,11 @@ from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
+from booksapi.api.prompts import INSTRUCTIONS, PROMPTS
+from booksapi.api.registry import Call, Operation, operations
+from booksapi.api.render.tools import input_schemas, run_tool
 from booksapi.errors import BooksApiError, NotFound, shown
 from booksapi.model import Access
-from booksapi.operations.prompts import INSTRUCTIONS, PROMPTS
-from booksapi.operations.registry import Call, Operation, operations
-from booksapi.operations.tools import input_schemas, run_tool
 
 _VERSION = version("booksapi")
 

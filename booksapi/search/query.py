@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from booksapi.errors import BadRequest, shown
 from booksapi.text.characters import SPACE, UNSPACED, WORD, kind_of
-from booksapi.text.cleaning import one_line
+from booksapi.text.normal_form import one_line
 
 MAX_QUERY_CHARS = 2000
 MAX_TERMS = 32

@@ -12,13 +12,13 @@ from rapidfuzz.distance import Levenshtein
 
 from booksapi.errors import BadRequest
 from booksapi.model import Ref
-from booksapi.search.block import Block, Stretch
-from booksapi.search.occurrences import Scope
+from booksapi.search.match.block import Block, Stretch
+from booksapi.search.match.scope import Scope
 from booksapi.search.query import MAX_QUERY_CHARS, phrase
-from booksapi.search.windows import text_and_lines, widened
+from booksapi.search.rank.windows import text_and_lines, widened
 from booksapi.text.characters import SYMBOL, UNSPACED, WORD, Codes, codes_of, fold_table, kind_table, text_of
-from booksapi.text.cleaning import one_line
 from booksapi.text.languages import is_cjk
+from booksapi.text.normal_form import one_line
 
 Verdict = Literal["exact", "close", "absent"]
 

@@ -4,7 +4,7 @@ import re
 
 import yaml
 
-from booksapi.text.cleaning import one_line
+from booksapi.text.normal_form import one_line
 
 FRONT_MATTER = re.compile(
     r"\ufeff?---[ \t]*\r?\n(?P<yaml>.{0,20000}?)^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.DOTALL | re.MULTILINE

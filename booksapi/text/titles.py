@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from booksapi.text.characters import fold
-from booksapi.text.cleaning import one_line
+from booksapi.text.normal_form import one_line
 from booksapi.text.numerals import CHINESE_NUMERALS, ENGLISH_NUMBERS, number_of
 
 _UNSPACED = r"\u0e00-\u109f\u2e80-\ud7ff\U00020000-\U0003ffff"

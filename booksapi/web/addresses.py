@@ -4,8 +4,8 @@ import re
 from functools import cache
 from urllib.parse import quote, quote_plus
 
-from booksapi.operations.calling import spelled
-from booksapi.operations.registry import Link, Request, operations
+from booksapi.api.dispatch import spelled
+from booksapi.api.registry import Link, Request, operations
 
 _EXAMPLE_FILE = "A first paragraph."
 

@@ -6,12 +6,12 @@ from functools import partial
 
 from flask import Flask, Response, g, request
 
+from booksapi.api.dispatch import disagreement, find_operation, require, run, spelled
+from booksapi.api.registry import Operation, operations
 from booksapi.errors import WrongMethod
 from booksapi.model import Access
-from booksapi.operations.calling import disagreement, find_operation, require, run, spelled
-from booksapi.operations.registry import Operation, operations
 from booksapi.web.arguments import form_pairs, read_body, take_common
-from booksapi.web.pages.rendering import json_page
+from booksapi.web.pages.layout import json_page
 from booksapi.web.replies import is_navigation, json_response
 from booksapi.web.visit import visit
 

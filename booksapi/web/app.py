@@ -9,14 +9,14 @@ from flask import Flask, Response, request
 from werkzeug import Response as BaseResponse
 
 from booksapi.errors import BooksApiError
-from booksapi.library.core import Library
-from booksapi.web.access import Gate
-from booksapi.web.agents import add_agent_routes
+from booksapi.library.library import Library
+from booksapi.web.agent_routes import add_agent_routes
 from booksapi.web.api import add_api
 from booksapi.web.arguments import MAX_BODY_BYTES
-from booksapi.web.finishing import finishing
+from booksapi.web.gate import Gate
+from booksapi.web.middleware import finishing
 from booksapi.web.pages import add_pages
-from booksapi.web.pages.rendering import error_page
+from booksapi.web.pages.layout import error_page
 from booksapi.web.replies import as_ours, is_navigation, json_response, problem_response
 from booksapi.web.throttle import Throttle
 from booksapi.web.visit import Site, site

@@ -8,10 +8,10 @@ from urllib.parse import unquote_to_bytes
 
 from flask import Request
 
+from booksapi.api.dispatch import disagreement, snake_case, spelled
+from booksapi.api.registry import Operation, operations
 from booksapi.errors import BadRequest
-from booksapi.memory.note import MAX_NOTE_BYTES
-from booksapi.operations.calling import disagreement, snake_case, spelled
-from booksapi.operations.registry import Operation, operations
+from booksapi.notes.note import MAX_NOTE_BYTES
 
 Pairs = list[tuple[str, Any]]
 

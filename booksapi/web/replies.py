@@ -8,11 +8,11 @@ from flask import Response, g, request
 from pydantic_core import to_json
 from werkzeug import exceptions
 
+from booksapi.api.dispatch import envelope, spelled
 from booksapi.errors import BooksApiError, NotFound, TooLarge, WrongMethod, shown
-from booksapi.memory.note import MAX_NOTE_BYTES
-from booksapi.operations.calling import envelope, spelled
+from booksapi.notes.note import MAX_NOTE_BYTES
 from booksapi.web.arguments import MAX_BODY_BYTES
-from booksapi.web.finishing import REQUEST_ID
+from booksapi.web.middleware import REQUEST_ID
 
 _log = logging.getLogger("booksapi")
 _RETRY_SECONDS = {429: 60, 503: 2}

@@ -15,10 +15,10 @@ from flask import Flask
 from gunicorn.app.base import BaseApplication
 from gunicorn.http import message
 
+from booksapi.api.registry import api_version
 from booksapi.errors import BadRequest, BooksApiError
-from booksapi.library.core import Library, Processes
-from booksapi.library.workers import cores
-from booksapi.operations.registry import api_version
+from booksapi.library.ingest.processes import cores
+from booksapi.library.library import Library, Processes
 from booksapi.web.app import create_app
 from booksapi.web.worker import PatientWorker, limit_stalls
 

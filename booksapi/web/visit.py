@@ -5,11 +5,11 @@ from typing import cast
 
 from flask import current_app, g, request
 
-from booksapi.library.core import Library
+from booksapi.api.registry import Call
+from booksapi.library.library import Library
 from booksapi.model import Access
-from booksapi.operations.registry import Call
-from booksapi.web.access import Gate
 from booksapi.web.addresses import Addresses
+from booksapi.web.gate import Gate
 from booksapi.web.throttle import Throttle
 
 

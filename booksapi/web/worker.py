@@ -18,7 +18,7 @@ from typing import Any
 from gunicorn.http.errors import LimitRequestLine
 from gunicorn.workers.gthread import ThreadWorker
 
-from booksapi.operations.calling import envelope
+from booksapi.api.dispatch import envelope
 
 # A request up to this size is wholly here before a thread is given to it.
 _AWAITED_BYTES = 48_000

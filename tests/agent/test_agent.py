@@ -2,8 +2,8 @@ import pytest
 
 from booksapi.agent.conversation import Budget, Conversation
 from booksapi.agent.toolbox import Toolbox
+from booksapi.api.registry import Call
 from booksapi.errors import BooksApiError
-from booksapi.operations.registry import Call
 from tests.support.api import Api
 from tests.support.epubs import ORCHARD, write
 

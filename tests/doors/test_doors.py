@@ -13,8 +13,8 @@ from mcp import Client, StdioServerParameters
 from openapi_spec_validator import validate
 
 import booksapi
-from booksapi.operations.registry import Call, operations
-from booksapi.operations.tools import run_tool, tokens_in
+from booksapi.api.registry import Call, operations
+from booksapi.api.render.tools import run_tool, tokens_in
 from tests.support.epubs import story, write
 from tests.support.processes import COMMAND
 

@@ -1,7 +1,7 @@
 import pytest
 
 from booksapi.errors import Refused
-from booksapi.formats.reading import read_book
+from booksapi.formats.readers import read_book
 from tests.support import epubs
 
 

@@ -3,8 +3,8 @@ import zipfile
 
 import pytest
 
-from booksapi.library.importing import Options
-from booksapi.library.sources import sources_at
+from booksapi.library.ingest.importer import Options
+from booksapi.library.ingest.sources import sources_at
 from tests.support.epubs import write, zipped
 from tests.support.exports import claude, node
 

@@ -4,12 +4,12 @@ import shutil
 import pytest
 
 from booksapi.errors import Conflict
-from booksapi.library import inbox
-from booksapi.library.importing import Options
-from booksapi.library.sources import sources_at
+from booksapi.library.ingest import inbox
+from booksapi.library.ingest.importer import Options
+from booksapi.library.ingest.sources import sources_at
 from booksapi.model import Details
-from booksapi.search import lexemes
-from booksapi.store import writing
+from booksapi.search.index import lexemes
+from booksapi.storage.postgres import book_rows
 from tests.support.api import Api
 from tests.support.epubs import ORCHARD, story, story_files, write
 
@@ -129,7 +129,7 @@ def test_the_inbox_waits_for_a_copy_and_does_not_bring_a_book_back(api, monkeypa
 
 
 def test_a_book_is_whole_or_absent_and_the_next_start_heals(api, open_library, monkeypatch):
-    copy = writing._copy
+    copy = book_rows._copy
 
     def fail_halfway(connection, table, rows):
         if table == "chapter_parts":
@@ -137,7 +137,7 @@ def test_a_book_is_whole_or_absent_and_the_next_start_heals(api, open_library, m
         copy(connection, table, rows)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(writing, "_copy", fail_halfway)
+        patch.setattr(book_rows, "_copy", fail_halfway)
         api.add()
     assert ids(api) == []
     open_library()
@@ -160,9 +160,9 @@ def test_a_new_database_or_index_version_gives_the_same_book(api, open_library, 
     book = api.add()
     next((api.library.shelf.root / "books" / book).glob("source-*")).unlink()  # the text is not split again
     assert Api(open_library(database_url=new_database()), tmp_path).chapters(book) == ORCHARD
-    monkeypatch.setattr("booksapi.library.indexing.index_version", lambda: "next")
+    monkeypatch.setattr("booksapi.library.ingest.indexer.index_version", lambda: "next")
     with open_library().database.snapshot() as connection:
-        assert writing.versions(connection)[book].index_version == "next" != lexemes.index_version()
+        assert book_rows.versions(connection)[book].index_version == "next" != lexemes.index_version()
 
 
 def test_one_damaged_book_keeps_no_other_closed_and_can_be_replaced(api, open_library, new_database, tmp_path):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from booksapi.operations.reference import reference
+from booksapi.api.render.reference import reference
 from booksapi.settings import Settings
 from tests.support.api import Api
 from tests.support.epubs import story, write

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from booksapi.library import outline
-from booksapi.search.lexemes import probes
+from booksapi.search.index.lexemes import probes
 from booksapi.search.query import Term, phrase
 from tests.support.api import Api
 

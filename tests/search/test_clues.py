@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from booksapi.library import outline, sweep
+from booksapi.library import outline, search
 
 HANDBOOK = [
     ("Bathing", ["Use warm water. A child with eczema needs a short bath.", "Dry the folds of the skin."]),
@@ -180,7 +180,7 @@ def test_a_large_library_is_searched_in_rounds_that_reach_every_hit(api, monkeyp
     whole = api.get("/api/search", q="lamp")
     assert whole["complete"] and {entry["id"]: entry["total"] for entry in whole["books"]} == dict.fromkeys(books, 2)
     assert {entry["first"] for entry in whole["books"]} == {"1:1"}
-    monkeypatch.setattr(sweep, "_ROUND_CHARS", 130_000)
+    monkeypatch.setattr(search, "_ROUND_CHARS", 130_000)
     assert api.get("/api/search", q="lamp")["complete"] is False
     hits = api.every("hits", "/api/search", q="lamp", limit=3)
     assert sorted((hit["book"], hit["ref"]) for hit in hits) == [

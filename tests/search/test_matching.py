@@ -6,9 +6,9 @@ import pytest
 
 from booksapi.library import turns
 from booksapi.model import Probe
-from booksapi.search.block import Block
 from booksapi.search.deadline import Deadline
-from booksapi.store import reading
+from booksapi.search.match.block import Block
+from booksapi.storage.postgres import queries
 
 
 def one_chapter(api, *paragraphs, language="en", title="Lines"):
@@ -94,7 +94,7 @@ def test_a_chapter_too_big_for_one_tsvector(api):
             connection.exec_driver_sql("SELECT sum(pg_column_size(lexemes)) FROM booksapi.chapter_parts").scalar()
             > 2**20
         )
-        assert reading.candidates(connection, [Probe("first & last", ())]) == {}
+        assert queries.candidates(connection, [Probe("first & last", ())]) == {}
     for scope in ({"book": book}, {}):
         assert api.get("/api/search", q="丙丁 first", within="chapter", **scope)["hits"][0]["ref"] == "1:502"
         assert api.get("/api/search", q='"w499x298 w499x299"', **scope)["total"] == 1

@@ -1,8 +1,8 @@
 """The Flask application, called in this process."""
 
-from booksapi.library.importing import Options
+from booksapi.library.ingest.importer import Options
+from booksapi.library.ingest.sources import Source
 from booksapi.library.samples import sample_sources
-from booksapi.library.sources import Source
 from booksapi.web.app import create_app
 from tests.support import epubs
 

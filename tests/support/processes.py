@@ -16,7 +16,7 @@ from urllib.parse import quote, urlencode
 
 import pytest
 
-from booksapi.store.cluster import clusters_folder
+from booksapi.storage.postgres.cluster import clusters_folder
 from tests.support.api import Reads
 
 ROOT = Path(__file__).parents[2]

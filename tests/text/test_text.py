@@ -1,9 +1,9 @@
 import pytest
 
-from booksapi.shelf.ids import new_id
+from booksapi.storage.folder.ids import new_id
 from booksapi.text.characters import fold, fold_table, kind_table
-from booksapi.text.cleaning import one_line
 from booksapi.text.languages import language_by_script, language_tag
+from booksapi.text.normal_form import one_line
 from booksapi.text.numerals import number_of
 from booksapi.text.sentences import cut_near, cut_to, sentence_ends
 from booksapi.text.titles import Titles

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from booksapi.api.registry import operations
 from booksapi.errors import BadRequest
-from booksapi.operations.registry import operations
 from booksapi.settings import load_settings
 from tests.support.api import Api
 from tests.support.exports import claude

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from booksapi.operations import registry
+from booksapi.api import registry
 from tests.support.api import Api
 from tests.support.epubs import story, write
 

@@ -46,13 +46,13 @@ def answers(product):
 @pytest.mark.parametrize(
     ("module", "step", "how", "is_committed"),
     [
-        ("library.importing", "read_book", signal.SIGKILL, False),
-        ("library.importing", "text_fields", signal.SIGINT, False),
-        ("shelf.folder", "write_whole", signal.SIGKILL, False),
-        ("store.writing", "delete_book", signal.SIGKILL, True),
-        ("store.writing", "_paragraph_rows", signal.SIGKILL, True),
-        ("store.writing", "_paragraph_rows", signal.SIGINT, True),
-        ("store.writing", "settle_index", signal.SIGKILL, True),
+        ("library.ingest.importer", "read_book", signal.SIGKILL, False),
+        ("library.ingest.importer", "text_fields", signal.SIGINT, False),
+        ("storage.folder.shelf", "write_whole", signal.SIGKILL, False),
+        ("storage.postgres.book_rows", "delete_book", signal.SIGKILL, True),
+        ("storage.postgres.book_rows", "_paragraph_rows", signal.SIGKILL, True),
+        ("storage.postgres.book_rows", "_paragraph_rows", signal.SIGINT, True),
+        ("storage.postgres.book_rows", "settle_index", signal.SIGKILL, True),
     ],
 )
 def test_an_importer_that_is_killed_at_any_stage(api, product, book, module, step, how, is_committed):

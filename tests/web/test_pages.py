@@ -7,7 +7,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from booksapi.web.pages.rendering import HERE
+from booksapi.web.pages.layout import HERE
 from tests.support.epubs import story, story_files, write, zipped
 from tests.support.exports import claude
 from tests.support.processes import program

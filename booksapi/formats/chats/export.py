@@ -20,7 +20,7 @@ from booksapi.formats.chats.vendors import VENDORS, Vendor
 from booksapi.formats.flow import too_long
 from booksapi.formats.repairs import Repairs
 from booksapi.model import MAX_BOOK_CHARS, Chapter, Conversation, Message
-from booksapi.text.cleaning import one_line
+from booksapi.text.normal_form import one_line
 
 EXPORT_NAME = re.compile(r"(?:.*/)?(?:conversations(?:-\d+)?|prod-grok-backend)\.json", re.IGNORECASE)
 _TELLTALE = re.compile(r'"(?:mapping|current_node|chat_messages|responses)"\s*:')

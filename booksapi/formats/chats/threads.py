@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from booksapi.model import MAX_PARAGRAPH_CHARS
-from booksapi.text.cleaning import normalised
+from booksapi.text.normal_form import normalised
 from booksapi.text.sentences import cut_to
 
 Json = Mapping[str, Any]

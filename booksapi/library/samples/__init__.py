@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ebooklib import epub
 
-from booksapi.library.sources import Source
+from booksapi.library.ingest.sources import Source
 
 
 def _write_epub(text: str, language: str, path: Path) -> None:

@@ -2,11 +2,11 @@
 
 from flask import Flask
 
-from booksapi.web.pages import entry, notes, reading, searching, shelf
-from booksapi.web.pages.rendering import install
+from booksapi.web.pages import notes, reader, search, shelf, sign_in
+from booksapi.web.pages.layout import install
 
 
 def add_pages(app: Flask) -> None:
     install(app)
-    for module in (shelf, reading, searching, notes, entry):
+    for module in (shelf, reader, search, notes, sign_in):
         app.register_blueprint(module.pages)

@@ -8,8 +8,8 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markupsafe import Markup
 
-from booksapi.memory.links import citations_in, links_in
-from booksapi.web.pages.rendering import address
+from booksapi.notes.links import citations_in, links_in
+from booksapi.web.pages.layout import address
 
 _OURS = re.compile(r"!?\[\[[^\[\]\n]{1,600}\]\]|\[@[^\[\]\n]{1,200}\]")
 

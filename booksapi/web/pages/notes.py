@@ -9,14 +9,14 @@ from typing import Any
 from flask import Blueprint, Response, request
 from werkzeug import Response as BaseResponse
 
+from booksapi.api.dispatch import require
 from booksapi.errors import BadRequest, BooksApiError, Conflict, NotFound, TooLarge, Unavailable
-from booksapi.memory.links import citations_in
-from booksapi.memory.note import Note
 from booksapi.model import Access
-from booksapi.operations.calling import require
+from booksapi.notes.links import citations_in
+from booksapi.notes.note import Note
 from booksapi.web.arguments import MAX_BODY_BYTES
+from booksapi.web.pages.layout import ask, go_to, page
 from booksapi.web.pages.markdown import note_address, rendered
-from booksapi.web.pages.rendering import ask, go_to, page
 from booksapi.web.visit import visit
 
 pages = Blueprint("notes", __name__)

@@ -6,11 +6,11 @@ from typing import Any, BinaryIO, cast
 
 from flask import Blueprint, Response, abort, request
 
+from booksapi.api.dispatch import perform, require
+from booksapi.api.registry import as_arguments
 from booksapi.errors import BooksApiError
 from booksapi.model import Access
-from booksapi.operations.calling import perform, require
-from booksapi.operations.registry import as_arguments
-from booksapi.web.pages.rendering import ask, page
+from booksapi.web.pages.layout import ask, page
 from booksapi.web.visit import visit
 
 pages = Blueprint("shelf", __name__)

@@ -1,0 +1,61 @@
+"""A summary and keywords for each chapter. Each is saved as it comes, so an interrupted run loses one at most."""
+
+import re
+from collections.abc import Iterator
+
+from pydantic_ai import Agent
+
+from booksapi.agent.endpoint import DATA_RULE, as_data, model_failures, model_of, whole_text
+from booksapi.api.render.tools import tokens_in
+from booksapi.errors import Unavailable
+from booksapi.library.library import Library
+from booksapi.model import Chapter
+from booksapi.storage.folder.digests import Digest
+from booksapi.text.normal_form import one_line
+from booksapi.text.sentences import cut_to
+
+_LONGEST_SUMMARY, _MOST_KEYWORDS, _LONGEST_KEYWORD = 600, 12, 40
+_TASK = (
+    "Summarise the text above in two or three sentences, in its own language. "
+    "Then write a last line that starts with `Keywords:` and lists its names and subjects, with commas between."
+)
+_KEYWORDS = re.compile(r"[*#` ]*(?:keywords|关键词|關鍵詞)\W*[:：]\W*(.*)", re.IGNORECASE | re.DOTALL)
+
+
+class Digester:
+    def __init__(self, library: Library, book_id: str) -> None:
+        self._settings, self._file = library.settings, library.shelf.digests(book_id)
+        self._agent = Agent(model_of(library.settings), instructions=DATA_RULE)
+        record, done = library.shelf.record(book_id), self._file.read()
+        chapters = enumerate(library.shelf.chapters(book_id, record) if record else [], 1)
+        self.waiting = [(number, each) for number, each in chapters if each.paragraphs and each.hash not in done]
+
+    def _summarised(self, text: str) -> tuple[str, list[str]]:
+        room = max(self._settings.model_context // 2 * len(text) // max(tokens_in(text), 1), 3 * _LONGEST_SUMMARY)
+        if len(text) > room:
+            parts = [self._summarised(part) for part in cut_to(text, room)]
+            summary, keywords = self._summarised("\n".join(own for own, _ in parts))
+            return summary, keywords + [word for _, own in parts for word in own]
+        with model_failures(self._settings):
+            reply = whole_text(self._agent.run_sync(f"{as_data(text)}\n\n{_TASK}"))
+        found = _KEYWORDS.search(reply)
+        summary = one_line(reply[: found.start(0)] if found else reply) or one_line(reply)
+        return next(cut_to(summary, _LONGEST_SUMMARY), ""), re.split(r"[,，、;；\n]", found[1]) if found else []
+
+    def _digest(self, chapter: Chapter) -> Digest:
+        summary, keywords = self._summarised("\n".join([chapter.title, *chapter.paragraphs]))
+        words = dict.fromkeys(one_line(word).strip(".。*-` ") for word in keywords)
+        kept = [word for word in words if 0 < len(word) <= _LONGEST_KEYWORD][:_MOST_KEYWORDS]
+        return Digest(chapter_hash=chapter.hash, model=self._settings.model or "", summary=summary, keywords=kept)
+
+    def run(self) -> Iterator[tuple[int, Unavailable | None]]:
+        """Each chapter's number, with the reason if it has no digest. A failure of the endpoint ends the run."""
+        for number, chapter in self.waiting:
+            try:
+                self._file.add(self._digest(chapter))
+            except Unavailable as error:
+                if error.code not in ("empty_reply", "reply_cut_off"):
+                    raise
+                yield number, error
+            else:
+                yield number, None

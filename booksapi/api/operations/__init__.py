@@ -1,0 +1,1 @@
+"""The operations, a file for each subject. `registry.operations` finds every module here."""

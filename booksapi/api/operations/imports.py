@@ -1,0 +1,99 @@
+"""Adding and removing books."""
+
+import shutil
+from pathlib import PureWindowsPath
+from typing import Annotated
+
+from pydantic import Field
+
+from booksapi.api.operations.books import BookEntry, book_entry
+from booksapi.api.parameters import DryRun
+from booksapi.api.registry import Call, Parameters, Reply, operation
+from booksapi.errors import BadRequest
+from booksapi.library.ingest.importer import Options, Outcome, Status, chosen_details
+from booksapi.library.ingest.sources import Source
+from booksapi.text.normal_form import one_line
+
+
+class ImportBook(Parameters):
+    filename: Annotated[str, Field(max_length=500, description="The file's name, whose ending gives its format.")]
+    title: Annotated[str | None, Field(max_length=300, description="Instead of the file's own.")] = None
+    author: Annotated[str | None, Field(max_length=300, description="Instead of the file's own.")] = None
+    language: Annotated[str | None, Field(description="A tag such as zh or en, instead of the file's own.")] = None
+    encoding: Annotated[str | None, Field(description="Of a text file, where it is detected wrongly.")] = None
+    new: Annotated[bool, Field(description="Make a new book, even of a file that is here already.")] = False
+    replace: Annotated[str | None, Field(description="The id of a book to replace, even with less text.")] = None
+    dry_run: DryRun = False
+
+
+class ImportResult(Reply):
+    source: str
+    status: Status
+    book: BookEntry | None
+    warnings: list[str]
+    error: str | None
+    dry_run: bool = False
+
+
+def import_result(outcome: Outcome, dry_run: bool = False) -> ImportResult:
+    return ImportResult(
+        source=outcome.source,
+        status=outcome.status,
+        book=book_entry(outcome.book) if outcome.book else None,
+        warnings=list(outcome.warnings),
+        error=str(outcome.error) if outcome.error else None,
+        dry_run=dry_run,
+    )
+
+
+@operation(
+    "POST /api/books", example=lambda _: {"filename": "a.txt", "dry_run": True}, takes_upload=True, is_tool=False
+)
+def import_book(call: Call, asked: ImportBook) -> ImportResult:
+    """Add an EPUB, TXT, Markdown or HTML file, or a chat export, sent as multipart file or as the raw body.
+
+    It never takes a path on the server or a URL. A file that cannot become a book is a 422 that says why.
+    """
+    if call.upload is None:
+        raise BadRequest(
+            "missing_file", "No file was sent.", "Send it as the multipart field file, or as the raw body."
+        )
+    chosen = chosen_details(asked.title, [asked.author or ""], asked.language)
+    options = Options(asked.new, asked.replace, asked.encoding, chosen, asked.dry_run)
+    with call.library.receiving() as path:
+        with path.open("wb") as file:
+            shutil.copyfileobj(call.upload, file)
+        (outcome,) = call.library.import_sources(
+            [Source(path, PureWindowsPath(one_line(asked.filename)).name or "upload")], options
+        )
+    if outcome.error:
+        raise outcome.error
+    return import_result(outcome, asked.dry_run)
+
+
+class RemoveBook(Parameters):
+    book: Annotated[str, Field(description="The book's exact id.")]
+    dry_run: DryRun = False
+
+
+class Removed(Reply):
+    book: str
+    removed: bool
+    notes_kept: int
+
+
+@operation(
+    "DELETE /api/books/{book}",
+    example=lambda sample: {"book": sample.book, "dry_run": True},
+    is_destructive=True,
+    is_tool=False,
+)
+def remove_book(call: Call, asked: RemoveBook) -> Removed:
+    """Remove a book, by its exact id. Its notes stay, and return with it."""
+    if not call.library.shelf.holds(asked.book):
+        with call.snapshot() as snapshot:
+            raise snapshot.not_found(asked.book, "id")
+    if not asked.dry_run:
+        call.library.importer.remove(asked.book)
+    notes = call.library.vault.notebook(asked.book).index.refresh().notes
+    return Removed(book=asked.book, removed=not asked.dry_run, notes_kept=len(notes))

@@ -1,0 +1,61 @@
+"""Tasks for a model, which the MCP server offers as prompts and our own agent runs."""
+
+from typing import NamedTuple
+
+from booksapi.api import guide
+
+INSTRUCTIONS = "\n".join(
+    [
+        guide.ABOUT,
+        *(f"{number}. {step}" for number, step in enumerate(guide.METHOD, 1)),
+        "Queries: " + "; ".join(f"{form} finds {meaning}" for form, meaning in guide.QUERY_SYNTAX.items()) + ".",
+        *guide.HABITS,
+    ]
+)
+
+
+class Prompt(NamedTuple):
+    description: str
+    arguments: dict[str, str]  # each is required
+    template: str
+
+
+_BOOK = "The book's id, or part of its title."
+
+PROMPTS = {
+    "investigate": Prompt(
+        "Answer a question that a book never answers outright.",
+        {"book": _BOOK, "question": "What you want to know."},
+        "Answer this from the book {book}: {question}\n\n"
+        "Call get_book and read any note that bears on it. Search the exact names, and follow each new name that turns "
+        "up. When you have an answer, search for what would refute it. Reply with the answer, the chain of evidence "
+        "with a ref for each link, and what stays uncertain. Then save the answer, and any false lead as refuted.",
+    ),
+    "profile": Prompt(
+        "Profile a character, from first appearance to last.",
+        {"book": _BOOK, "name": "The character's name."},
+        "Write a profile of {name} in the book {book}.\n\n"
+        "Call get_book for an existing note. Use trace for the arc and the leads, then search with order=spread. Look "
+        "for other names of the same person. Cover who they are, their relations and their turning points, each with a "
+        "ref. Save it as people/NAME.md, with every other name under aliases, adding to a note that exists.",
+    ),
+    "compile": Prompt(
+        "Turn a book into linked, cited notes on its people and ideas.",
+        {"book": _BOOK},
+        "Compile the book {book} into notes.\n\n"
+        "Call get_book, and follow its rules for notes if it has any. Find the main people and ideas with get_toc and "
+        "trace. For each, call recall first: add to a note that exists, and never replace it or make a second. "
+        "Keep one "
+        "subject to a note, with title, aliases, type and summary as front matter. Link related notes as [[name]], and "
+        "cite every claim as “exact words” [@12:3]. Mend what the warnings name. End with check_memory.",
+    ),
+    "tidy": Prompt(
+        "Mend a book's notes: misquotes, broken links, duplicates.",
+        {"book": _BOOK},
+        "Tidy the notes on the book {book}.\n\n"
+        "Call get_book for the user's rules, then check_memory. Correct misquotes and refs with edit_memory. Merge "
+        "duplicates into one note, and mark the other superseded, with superseded_by. Write the notes that many link "
+        "to, and link the orphans. Where two notes disagree, search the book and mark the wrong one refuted. Delete "
+        "nothing. Report what you changed.",
+    ),
+}

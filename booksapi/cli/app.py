@@ -1,0 +1,50 @@
+"""All the commands, in the order that --help lists them."""
+
+from typing import Annotated
+
+import typer
+
+from booksapi.cli import ask, books, connect, doctor, imports, notes, serve
+from booksapi.cli.options import LibraryOption, choose_library
+
+app = typer.Typer(
+    help="Whole books, searchable by AI agents, on your own machine.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"booksapi {version('booksapi')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any(
+    library: LibraryOption = None,
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    choose_library(library)
+
+
+app.command()(serve.serve)
+app.command("import")(imports.import_books)
+for command in (books.books, books.toc, books.read, books.search, books.trace):
+    app.command()(command)
+app.add_typer(notes.memory, name="memory")
+app.add_typer(notes.todo, name="todo")
+app.command()(ask.ask)
+app.command()(ask.digest)
+app.command("compile")(ask.compile_notes)
+app.command()(connect.connect)
+app.command()(connect.mcp)
+app.command()(imports.remove)
+app.command()(imports.rebuild)
+app.command()(doctor.doctor)

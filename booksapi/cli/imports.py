@@ -1,0 +1,84 @@
+"""The commands that add, remove and index books."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from booksapi.cli.options import JsonOption, LibraryOption, opened, settings_for
+from booksapi.errors import BadRequest
+
+
+def import_books(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="PATH...", help="EPUB, TXT, Markdown or HTML files, or folders of them.", readable=False
+        ),
+    ],
+    new: Annotated[bool, typer.Option("--new", help="Always make a new book.")] = False,
+    replace: Annotated[
+        str | None, typer.Option(metavar="ID", help="Split the file afresh, in place of this book.")
+    ] = None,
+    as_book: Annotated[
+        str | None, typer.Option(metavar="TITLE", help="Make one book of a folder of documents.")
+    ] = None,
+    title: Annotated[str | None, typer.Option(help="Instead of the book's own.")] = None,
+    author: Annotated[list[str] | None, typer.Option(help="Instead of the book's own; repeat it for several.")] = None,
+    language: Annotated[
+        str | None, typer.Option(metavar="TAG", help="Such as zh or en, instead of the book's own.")
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Where it is detected wrongly: gb18030, big5…")
+    ] = None,
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
+) -> None:
+    """Import books. A running server shows them at once."""
+    from booksapi.api.operations.imports import import_result
+    from booksapi.cli.progress import import_with_progress
+    from booksapi.library.ingest.importer import Options, chosen_details
+    from booksapi.library.ingest.sources import Source, sources_at
+
+    if as_book and (len(paths) > 1 or title):
+        raise BadRequest(
+            "bad_options",
+            "--as-book takes one folder, and gives the title itself.",
+            "Leave out the other paths and --title.",
+        )
+    sources = (
+        [Source.at(paths[0], is_documents=True)]
+        if as_book
+        else [source for path in paths for source in sources_at(path)]
+    )
+    options = Options(new, replace, encoding, chosen_details(as_book or title, author or [], language))
+    with opened(library) as own:
+        outcomes = import_with_progress(own, sources, options, silent=as_json)
+    if as_json:
+        print(json.dumps({"results": [import_result(outcome).plain(str) for outcome in outcomes]}, ensure_ascii=False))
+    raise typer.Exit(any(outcome.status == "refused" for outcome in outcomes))
+
+
+def remove(book: Annotated[str, typer.Argument(metavar="ID")], library: LibraryOption = None) -> None:
+    """Remove a book. Its notes stay, and return with it."""
+    from booksapi.api.operations.imports import RemoveBook, remove_book
+    from booksapi.api.registry import Call
+
+    with opened(library) as own:
+        removed = remove_book(Call(own), RemoveBook(book=book))
+    print(f"Removed {removed.book}." + f" Its {removed.notes_kept} notes stay." * bool(removed.notes_kept))
+
+
+def rebuild(
+    force: Annotated[bool, typer.Option("--force", help="Even if the database belongs to another library.")] = False,
+    library: LibraryOption = None,
+) -> None:
+    """Make the database again from the library folder."""
+    from booksapi.library.library import Library
+
+    with Library(settings_for(library), take_over=force) as own:
+        problems = own.synchronise(afresh=True)
+        with own.snapshot() as snapshot:
+            print(f"Indexed {len(snapshot.books)} books from {own.shelf.root}.")
+    raise typer.Exit(bool(problems))

@@ -1,0 +1,162 @@
+"""What there is to import: files, folders of books, and folders that are one book."""
+
+import hashlib
+import os
+import re
+import shutil
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from booksapi.errors import Refused
+from booksapi.files import replacing
+from booksapi.formats.archive import natural_order
+from booksapi.formats.chats.export import EXPORT_NAME, is_export
+from booksapi.formats.documents import DOCUMENT_SUFFIXES
+from booksapi.formats.readers import BOOK_SUFFIXES, CONVERTIBLE_SUFFIXES, OTHER_TEXT_SUFFIXES
+
+SIDECAR = "metadata.opf"
+_OF_AN_EXPORT = re.compile(r"(?:^|/)(?:chat\.html$|file[-_]\w{8}|prod-mc-)")
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    name: str  # what the user calls it
+    sidecar: Path | None = None
+    is_documents: bool = False  # a folder whose documents make one book
+
+    @classmethod
+    def at(cls, path: Path, sidecar: Path | None = None, is_documents: bool = False) -> "Source":
+        return cls(path, os.fsencode(path).decode(errors="replace"), sidecar, is_documents)
+
+    @property
+    def file_name(self) -> str:
+        name = Path(self.name).absolute().name
+        return name + (".zip" if self.is_documents else ".epub") * (
+            self.path.is_dir() and not name.lower().endswith(".epub")
+        )
+
+    def files(self) -> list[Path]:
+        """The file itself, or those in the folder. A link is followed only if it stays in the folder."""
+        if not self.path.is_dir():
+            return [self.path]
+        top = self.path.resolve()
+        return [
+            path
+            for path in _walk(self.path, whole=False)
+            if path.resolve().is_relative_to(top)
+            and (not self.is_documents or path.suffix.lower() in DOCUMENT_SUFFIXES)
+        ]
+
+    def left_out(self) -> list[str]:
+        """The files of a folder of documents that have text, in a format that cannot be part of it."""
+        paths = _walk(self.path, whole=False) if self.is_documents and self.path.is_dir() else ()
+        return [
+            Source.at(path.relative_to(self.path)).name for path in paths if path.suffix.lower() in OTHER_TEXT_SUFFIXES
+        ]
+
+    def size(self) -> int:
+        try:
+            return sum(path.stat().st_size for path in self.files())
+        except OSError:  # which is reported when the source's turn comes
+            return 0
+
+
+def _is_unpacked_epub(folder: Path) -> bool:
+    if (folder / "META-INF" / "container.xml").is_file():
+        return True
+    return folder.suffix.lower() == ".epub" and not any(folder.glob("*.epub"))
+
+
+def _walk(folder: Path, whole: bool) -> Iterator[Path]:
+    """The visible files in a tree; with `whole`, a folder that is an EPUB stands for its files."""
+    for path in sorted(folder.iterdir(), key=lambda path: natural_order(path.name)):
+        if path.name.startswith(".") or path.name in ("__MACOSX", "node_modules"):
+            continue
+        if path.is_file() or (whole and path.is_dir() and _is_unpacked_epub(path)):
+            yield path
+        elif path.is_dir() and not path.is_symlink() and os.access(path, os.R_OK | os.X_OK):
+            yield from _walk(path, whole)
+
+
+def _sidecar_of(path: Path) -> Path | None:
+    """calibre keeps one book in a folder, in any number of formats, beside its metadata."""
+    sidecar = path.parent / SIDECAR
+    if not sidecar.is_file():
+        return None
+    books = {other.stem for other in path.parent.iterdir() if other.suffix.lower() in BOOK_SUFFIXES}
+    return sidecar if books <= {path.stem} else None
+
+
+def _is_unpacked_export(folder: Path) -> bool:
+    return (
+        (folder / "chat.html").exists()
+        or any(folder.glob("user*.json"))
+        or (folder / "prod-grok-backend.json").exists()
+    )
+
+
+def books_in(folder: Path) -> list[Source]:
+    paths = list(_walk(folder, whole=True))
+    exports = {path for path in paths if EXPORT_NAME.fullmatch(path.name)}
+    unpacked = {path.parent for path in exports if _is_unpacked_export(path.parent)}
+    suffixes = BOOK_SUFFIXES + CONVERTIBLE_SUFFIXES
+    best: dict[Path, Source] = {}
+    for path in paths:
+        suffix = path.suffix.lower()
+        # Its account files are not to be read, and its page and attachments only repeat the conversations.
+        is_of_an_export = not unpacked.isdisjoint(path.parents) and (
+            suffix == ".json" or _OF_AN_EXPORT.search(path.relative_to(folder).as_posix())
+        )
+        if path in exports or (suffix in (".zip", ".json") and not is_of_an_export and is_export(path)):
+            best[path] = Source.at(path)
+        elif (path.is_dir() or suffix in suffixes) and not is_of_an_export:
+            source = Source.at(path, _sidecar_of(path))
+            rival = best.get(source.sidecar or path)
+            if not rival or suffixes.index(suffix) < suffixes.index(rival.path.suffix.lower()):
+                best[source.sidecar or path] = source
+    return list(best.values())
+
+
+def sources_at(path: Path) -> list[Source]:
+    """A path that leads to no book is a source too, so that it is refused in its turn."""
+    path = path.expanduser() if str(path).startswith("~/") else path  # as make hands it on
+    if not path.is_dir() or not os.access(path, os.R_OK | os.X_OK) or _is_unpacked_epub(path):
+        return [Source.at(path, _sidecar_of(path) if os.access(path, os.R_OK) else None)]
+    return books_in(path) or [Source.at(path, is_documents=True)]
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def check_source(source: Source, max_bytes: int) -> None:
+    if not source.path.exists():
+        raise Refused("no_such_file", "There is no such file or folder.", "Check the path.")
+    if not os.access(source.path, os.R_OK) or not (source.path.is_file() or source.path.is_dir()):
+        raise Refused("unreadable_file", "It is not a file that may be read.", "Check its permissions.")
+    if not source.files():
+        raise Refused("not_a_book", "The folder has no EPUB, TXT, Markdown or HTML files in it.", "Check the path.")
+    if (size := source.size()) > max_bytes:
+        raise Refused(
+            "file_too_large",
+            f"It has {size:,} bytes, and the limit is {max_bytes:,}.",
+            "Raise BOOKSAPI_MAX_FILE_BYTES, or split it into volumes.",
+        )
+
+
+def copy_source(source: Source, target: Path) -> None:
+    """A folder is copied as a zip, which has the same bytes whenever the files do."""
+    with replacing(target) as copy:
+        if not source.path.is_dir():
+            with source.path.open("rb") as original:
+                shutil.copyfileobj(original, copy)
+            return
+        with zipfile.ZipFile(copy, "w") as archive:
+            for path in source.files():
+                member = zipfile.ZipInfo(os.fsencode(path.relative_to(source.path)).decode(errors="replace"))
+                with path.open("rb") as original, archive.open(member, "w") as packed:
+                    shutil.copyfileobj(original, packed)

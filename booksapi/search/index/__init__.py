@@ -1,0 +1,1 @@
+"""What the PostgreSQL index holds of a text, and what a query asks of it."""

@@ -1,0 +1,1 @@
+"""Finding exactly where a query matches."""

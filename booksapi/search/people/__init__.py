@@ -1,0 +1,1 @@
+"""The names in a book, found from the book's own statistics."""

@@ -1,0 +1,1 @@
+"""Gathering hits into entries, and putting those in order."""

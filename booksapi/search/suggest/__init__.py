@@ -1,0 +1,1 @@
+"""What to search for instead, when a search has no hits."""

@@ -1,0 +1,1 @@
+"""Where books are kept: the library folder, and the PostgreSQL index of it."""

@@ -1,0 +1,67 @@
+"""The tables' version, and which library they index."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import Connection, text
+
+from booksapi.errors import Conflict
+
+_PACKAGE = Path(__file__).parents[2]
+# The wheel has the migrations inside the package; a checkout has them beside it.
+_MIGRATIONS = next(path for path in (_PACKAGE / "migrations", _PACKAGE.parent / "migrations") if path.is_dir())
+
+_EXISTS = text("SELECT to_regclass('booksapi.library') IS NOT NULL")
+_OWNER = text("SELECT id, (SELECT count(*) FROM booksapi.books) FROM booksapi.library")
+_CLAIM = text("INSERT INTO booksapi.library (id) VALUES (:id) ON CONFLICT DO NOTHING")
+_MARK_FILLED = text("UPDATE booksapi.library SET is_filled = true WHERE NOT is_filled")
+_REVISION = text("SELECT version_num FROM booksapi.alembic_version")
+
+
+class Owner(NamedTuple):
+    library_id: str
+    books: int
+
+
+def owner(connection: Connection) -> Owner | None:
+    row = connection.execute(_OWNER).first() if connection.scalar(_EXISTS) else None
+    return Owner(*row) if row else None
+
+
+def mark_filled(connection: Connection) -> None:
+    """Once every book in the folder has been indexed."""
+    connection.execute(_MARK_FILLED)
+
+
+def drop(connection: Connection) -> None:
+    connection.exec_driver_sql("DROP SCHEMA IF EXISTS booksapi CASCADE")
+
+
+def _upgrade(connection: Connection) -> None:
+    from alembic import command, config  # slow to import, and seldom needed
+
+    connection.exec_driver_sql("CREATE SCHEMA IF NOT EXISTS booksapi")
+    settings = config.Config(attributes={"connection": connection})
+    settings.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+    command.upgrade(settings, "head")
+
+
+def migrate(connection: Connection, library_id: str) -> None:
+    encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
+    if encoding != "UTF8":
+        raise Conflict(
+            "database_encoding",
+            f"The database's encoding is {encoding}, which cannot hold every book.",
+            "Make one with: CREATE DATABASE booksapi ENCODING 'UTF8' TEMPLATE template0.",
+        )
+    known = sorted(path.name.partition("_")[0] for path in (_MIGRATIONS / "versions").glob("[0-9]*.py"))
+    revision = connection.scalar(_REVISION) if connection.scalar(_EXISTS) else None
+    if revision is not None and revision not in known:
+        raise Conflict(
+            "database_too_new",
+            "The database was made by a newer booksapi.",
+            "Upgrade booksapi, or make the database again with `booksapi rebuild --force`.",
+        )
+    if revision != known[-1]:
+        _upgrade(connection)
+    connection.execute(_CLAIM, {"id": library_id})

@@ -1,0 +1,84 @@
+"""The other ways in for agents: MCP, OpenAPI and llms.txt."""
+
+import json
+from importlib.resources import files
+
+from flask import Flask, Response, request
+from werkzeug import Response as BaseResponse
+
+from booksapi.api.dispatch import require
+from booksapi.api.prompts import INSTRUCTIONS
+from booksapi.api.registry import link
+from booksapi.api.render.openapi import openapi
+from booksapi.model import Access
+from booksapi.web.visit import Visit, visit
+
+_LLMS = """# booksapi
+
+> {about}
+
+{method}
+
+Every reading operation is a GET, and every link in a reply is absolute, so fetching URLs is enough to read.
+
+## Start here
+
+- [The API's description]({describe}): each operation, with an example that runs
+- [The books]({books}): their ids, and a link to each
+
+## Optional
+
+- [OpenAPI 3.1]({openapi})
+- [Agent Skill]({skill})
+- [MCP, by streamable HTTP]({mcp})
+"""
+
+
+def _admitted() -> Visit:
+    current = visit()
+    require(current.call, Access.PUBLIC, "This library")
+    return current
+
+
+def _mcp() -> BaseResponse:
+    current = _admitted()
+    current.check_same_site()
+    from booksapi.mcp.http import answer  # the SDK takes most of a second to import
+
+    return answer(current.call, request.environ, request.get_data())
+
+
+def _openapi() -> Response:
+    current = _admitted()
+    # Whoever imports the schema into a client often has no token at hand, and that client will.
+    access = max(current.call.access, Access.AGENT)
+    schema = openapi(current.addresses.base, access, needs_token=bool(current.call.library.settings.token))
+    return Response(json.dumps(schema, ensure_ascii=False), content_type="application/json; charset=utf-8")
+
+
+def _llms() -> Response:
+    addresses = _admitted().addresses
+    about, _, method = INSTRUCTIONS.partition("\n")
+    text = _LLMS.format(
+        about=about,
+        method=method,
+        describe=addresses.url(link("describe")),
+        books=addresses.url(link("list_books")),
+        **{
+            name: addresses.with_query(path, {})
+            for name, path in [("openapi", "/openapi.json"), ("skill", "/SKILL.md"), ("mcp", "/mcp")]
+        },
+    )
+    return Response(text, mimetype="text/plain")
+
+
+def _skill() -> Response:
+    _admitted()
+    return Response((files("booksapi") / "skill" / "SKILL.md").read_bytes(), mimetype="text/plain")
+
+
+def add_agent_routes(app: Flask) -> None:
+    app.add_url_rule("/mcp", view_func=_mcp, methods=["POST"])
+    app.add_url_rule("/openapi.json", view_func=_openapi)
+    app.add_url_rule("/llms.txt", view_func=_llms)
+    app.add_url_rule("/SKILL.md", view_func=_skill)

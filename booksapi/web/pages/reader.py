@@ -1,0 +1,87 @@
+"""A book's page, and the reader."""
+
+from contextlib import suppress
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from flask import Blueprint, Response, redirect, request
+from werkzeug import Response as BaseResponse
+
+from booksapi.api.operations.hits import patterns_of
+from booksapi.errors import BadRequest
+from booksapi.model import PERSONAL
+from booksapi.web.pages.layout import address, ask, ask_all, go_to, page
+from booksapi.web.pages.shelf import with_cover
+
+pages = Blueprint("reading", __name__)
+
+_PAGE_CHARS, _PAGE_PARAGRAPHS = 40_000, 1000
+_LISTED_WHOLE, _RUN = 150, 100
+
+
+class Group(NamedTuple):
+    label: str  # empty for chapters that are simply listed
+    chapters: list[dict[str, Any]]
+
+
+def _grouped(chapters: list[dict[str, Any]]) -> list[Group]:
+    """Long contents fold up by volume, or by the hundred where there are no volumes."""
+    if len(chapters) <= _LISTED_WHOLE:
+        return [Group("", chapters)]
+    # The level of the volumes: the first at which no one entry holds most of the book.
+    for depth in range(3):
+        starts = [at for at, chapter in enumerate(chapters) if chapter["depth"] <= depth]
+        runs = [chapters[start:end] for start, end in zip(starts, [*starts[1:], len(chapters)], strict=True)]
+        if max(map(len, runs)) <= len(chapters) * 0.8 and sum(len(run) == 1 for run in runs) <= _LISTED_WHOLE:
+            groups = []
+            for is_volume, adjacent in groupby(runs, lambda run: len(run) > 1):
+                own = list(adjacent)
+                groups += (
+                    [Group(run[0]["title"], run) for run in own] if is_volume else [Group("", [run[0] for run in own])]
+                )
+            return groups
+    runs = [chapters[start : start + _RUN] for start in range(0, len(chapters), _RUN)]
+    return [Group(f"{run[0]['chapter']}–{run[-1]['chapter']} · {run[0]['title']}", run) for run in runs]
+
+
+@pages.get("/book/<book>")
+def book_page(book: str) -> BaseResponse:
+    if book == PERSONAL:
+        return go_to("book", PERSONAL, "notes")
+    info, q = ask("get_book", book=book), request.args.get("q", "")
+    return page(
+        "book", book=with_cover(info), q=q, groups=_grouped(ask_all("chapters", "get_toc", book=info["id"], q=q))
+    )
+
+
+@pages.get("/book/<book>/at/<ref>")
+def at_ref(book: str, ref: str) -> BaseResponse:
+    found = ask("read_context", book=book, ref=ref, before=0, after=0)
+    chapter, paragraph = map(int, found["paragraphs"][0]["ref"].split(":"))
+    (entry,) = ask("get_toc", book=found["book"], from_chapter=chapter, to_chapter=chapter)["chapters"]
+    is_one_page = entry["chars"] <= _PAGE_CHARS and entry["paragraphs"] <= _PAGE_PARAGRAPHS
+    start = None if is_one_page or paragraph <= 3 else paragraph - 2
+    kept = {name: request.args.get(name) for name in ("q", "exact")}
+    return redirect(f"{address('book', found['book'], chapter, start=start, **kept)}#p{paragraph}", 303)
+
+
+@pages.get("/book/<book>/<int:chapter>")
+def reader(book: str, chapter: int) -> Response:
+    text = ask("read_chapter", book=book, chapter=chapter, start=request.args.get("start"), max_chars=_PAGE_CHARS)
+    patterns = []
+    with suppress(BadRequest):
+        patterns = patterns_of([request.args.get("q", "")], "exact" in request.args)
+
+    def leading_to(link: dict[str, Any] | None) -> str | None:
+        place = link["arguments"] if link else {}
+        return address("book", text["book"], place["chapter"], start=place.get("start")) if place else None
+
+    is_continued = bool(text["paragraphs"]) and not text["paragraphs"][0]["ref"].endswith(":1")
+    return page(
+        "reader",
+        book=ask("get_book", book=text["book"]),
+        text=text,
+        patterns=patterns,
+        previous=address("book", text["book"], chapter) if is_continued else leading_to(text["links"].get("previous")),
+        following=leading_to(text["next"] or text["links"].get("next")),
+    )

@@ -1,0 +1,61 @@
+"""Signing in, the list of operations, and the pages' own files."""
+
+import re
+
+from flask import Blueprint, Response, redirect, request, send_from_directory
+from werkzeug import Response as BaseResponse
+
+from booksapi.web.gate import SESSION_COOKIE
+from booksapi.web.pages.layout import HERE, address, ask, go_to, page
+from booksapi.web.visit import site, visit
+
+pages = Blueprint("entry", __name__)
+
+_SESSION_SECONDS = 90 * 24 * 3600
+
+
+@pages.get("/static/<name>")
+def static_file(name: str) -> Response:
+    return send_from_directory(HERE / "static", name, max_age=0)
+
+
+@pages.get("/operations")
+def operations() -> Response:
+    return page("operations", description=ask("describe"), base=visit().addresses.base)
+
+
+@pages.get("/sign-in")
+def sign_in_form() -> BaseResponse:
+    return page("sign_in", failed=False) if site().library.settings.token else go_to("")
+
+
+@pages.post("/sign-in")
+def sign_in() -> BaseResponse:
+    own = site()
+    own.gate.check_same_site(request)
+    own.throttle.count(request)
+    request.max_content_length = 10_000
+    token, then = request.form.get("token", "").strip(), request.args.get("then", "")
+    if not own.gate.access_of(token):
+        return page("sign_in", 401, failed=True)
+    # Only a page of this site: a browser takes //host and /\host for another.
+    response = redirect(address("") + (then[1:] if re.fullmatch(r"/\w[^\\\x00-\x1f]*", then) else ""), 303)
+    is_secure = (own.library.settings.public_url or request.scheme).startswith("https")
+    response.set_cookie(
+        SESSION_COOKIE,
+        own.gate.session_for(token),
+        _SESSION_SECONDS,
+        path=address(""),
+        secure=is_secure,
+        httponly=True,
+        samesite="Lax",
+    )
+    return response
+
+
+@pages.post("/sign-out")
+def sign_out() -> BaseResponse:
+    site().gate.check_same_site(request)
+    response = go_to("sign-in")
+    response.delete_cookie(SESSION_COOKIE, path=address(""))
+    return response
