@@ -6,15 +6,16 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from booksapi.errors import Refused
-from booksapi.formats.archive import Archive
-from booksapi.formats.chapters import split_chapters
 from booksapi.formats.decoder import Decoder
-from booksapi.formats.flow import Flow, too_long
-from booksapi.formats.lines import plain_lines
+from booksapi.formats.html.page import Page, read_page
+from booksapi.formats.limits import too_long
 from booksapi.formats.markdown import linked_files, rendered_markdown
-from booksapi.formats.marks import Mark, marks_in_text
-from booksapi.formats.page import Page, read_page
 from booksapi.formats.repairs import Repairs
+from booksapi.formats.structure.chapters import split_chapters
+from booksapi.formats.structure.flow import Flow
+from booksapi.formats.structure.lines import plain_lines
+from booksapi.formats.structure.marks import Mark, marks_in_text
+from booksapi.formats.zips import Archive
 from booksapi.model import MAX_BOOK_CHARS, Book, Chapter, Details
 from booksapi.text.front_matter import split_front_matter, texts_in
 from booksapi.text.normal_form import one_line

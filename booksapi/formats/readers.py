@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from booksapi.errors import Refused
-from booksapi.formats.archive import Archive
 from booksapi.formats.decoder import Decoder
 from booksapi.formats.documents import DOCUMENT_SUFFIXES, details_from_name, read_document, read_documents
-from booksapi.formats.epub import EpubReader
-from booksapi.formats.flow import only_pictures
-from booksapi.formats.package import find_package, parse_package
+from booksapi.formats.epub.package import find_package, parse_package
+from booksapi.formats.epub.reader import EpubReader
 from booksapi.formats.repairs import Repairs
+from booksapi.formats.structure.flow import only_pictures
+from booksapi.formats.zips import Archive
 from booksapi.model import Book, Chapter, Details
 from booksapi.text.languages import language_by_script, language_tag
 from booksapi.text.normal_form import one_line

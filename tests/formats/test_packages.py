@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from booksapi.errors import Refused
-from booksapi.formats import archive
+from booksapi.formats import zips
 from tests.support.epubs import ORCHARD, files_of, outline, story, story_files, xhtml, zipped
 
 PACKAGE = "book/package.opf"
@@ -145,7 +145,7 @@ def test_a_zip_bomb_is_refused_before_it_is_unpacked(refusal, monkeypatch):
 
 
 def test_too_many_entries_are_refused(refusal, monkeypatch):
-    monkeypatch.setattr(archive, "MAX_ENTRIES", 5)
+    monkeypatch.setattr(zips, "MAX_ENTRIES", 5)
     assert refusal(story()).code == "too_many_entries"
 
 

@@ -14,11 +14,11 @@ from typing import IO
 import ijson
 
 from booksapi.errors import Refused
-from booksapi.formats.archive import natural_order, open_zip
 from booksapi.formats.chats.threads import Json, Thread, paragraphs_of
 from booksapi.formats.chats.vendors import VENDORS, Vendor
-from booksapi.formats.flow import too_long
+from booksapi.formats.limits import too_long
 from booksapi.formats.repairs import Repairs
+from booksapi.formats.zips import natural_order, open_zip
 from booksapi.model import MAX_BOOK_CHARS, Chapter, Conversation, Message
 from booksapi.text.normal_form import one_line
 

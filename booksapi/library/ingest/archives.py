@@ -5,7 +5,7 @@ from pathlib import Path
 
 from booksapi.formats.chats.export import read_export
 from booksapi.formats.chats.merge import merge
-from booksapi.formats.flow import too_long
+from booksapi.formats.limits import too_long
 from booksapi.formats.readers import language_of
 from booksapi.formats.repairs import Repairs
 from booksapi.model import MAX_BOOK_CHARS, Chapter, Details

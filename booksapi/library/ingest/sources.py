@@ -11,10 +11,10 @@ from pathlib import Path
 
 from booksapi.errors import Refused
 from booksapi.files import replacing
-from booksapi.formats.archive import natural_order
 from booksapi.formats.chats.export import EXPORT_NAME, is_export
 from booksapi.formats.documents import DOCUMENT_SUFFIXES
 from booksapi.formats.readers import BOOK_SUFFIXES, CONVERTIBLE_SUFFIXES, OTHER_TEXT_SUFFIXES
+from booksapi.formats.zips import natural_order
 
 SIDECAR = "metadata.opf"
 _OF_AN_EXPORT = re.compile(r"(?:^|/)(?:chat\.html$|file[-_]\w{8}|prod-mc-)")

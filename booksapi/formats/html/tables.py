@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from booksapi.formats.lines import Line
+from booksapi.formats.structure.lines import Line
 
 _WIDEST_SPAN = 50
 _LONGEST_REPEATED_CELL = 60

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from booksapi.formats.headings import heading_of
-from booksapi.formats.lines import WIDE, Joint, Line
-from booksapi.formats.marks import Mark
-from booksapi.formats.page import LONGEST_HEADING
-from booksapi.formats.paragraphs import Joiner
+from booksapi.formats.html.page import LONGEST_HEADING
 from booksapi.formats.repairs import Repairs
+from booksapi.formats.structure.headings import heading_of
+from booksapi.formats.structure.lines import WIDE, Joint, Line
+from booksapi.formats.structure.marks import Mark
+from booksapi.formats.structure.paragraphs import Joiner
 from booksapi.model import Chapter
 from booksapi.text.characters import fold
 from booksapi.text.sentences import cut_to

@@ -3,20 +3,11 @@
 from urllib.parse import unquote
 
 from booksapi.errors import Refused
-from booksapi.formats.lines import Line
-from booksapi.formats.marks import PageStart
-from booksapi.formats.page import Page
+from booksapi.formats.html.page import Page
+from booksapi.formats.limits import MAX_BOOK_LINES, too_long
+from booksapi.formats.structure.lines import Line
+from booksapi.formats.structure.marks import PageStart
 from booksapi.model import MAX_BOOK_CHARS
-
-_MOST_LINES = 5_000_000
-
-
-def too_long() -> Refused:
-    return Refused(
-        "book_too_long",
-        f"The text is over the limit for one book: {MAX_BOOK_CHARS:,} characters, in {_MOST_LINES:,} lines.",
-        "Split it into volumes.",
-    )
 
 
 class Flow:
@@ -29,7 +20,7 @@ class Flow:
 
     def add(self, name: str, page: Page, apart: bool = False) -> None:
         self._chars += sum(len(line.text) for line in page.lines)
-        if self._chars > MAX_BOOK_CHARS or len(self.lines) + len(page.lines) > _MOST_LINES:
+        if self._chars > MAX_BOOK_CHARS or len(self.lines) + len(page.lines) > MAX_BOOK_LINES:
             raise too_long()
         self.pages[name], self.starts[name] = page, len(self.lines)
         self.lines += page.lines

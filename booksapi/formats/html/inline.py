@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from enum import Enum, auto
 
-from booksapi.formats.lines import WIDE
+from booksapi.formats.structure.lines import WIDE
 
 
 class Role(Enum):

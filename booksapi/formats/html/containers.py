@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from booksapi.formats.lines import Joint, Line
-from booksapi.formats.lists import Numbering
-from booksapi.formats.tables import Table
+from booksapi.formats.html.lists import Numbering
+from booksapi.formats.html.tables import Table
+from booksapi.formats.structure.lines import Joint, Line
 
 _SHORTEST_PROSE_IN_NAV = 40
 

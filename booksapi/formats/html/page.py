@@ -8,13 +8,13 @@ from typing import NamedTuple
 from lxml import etree
 
 from booksapi.errors import Refused
-from booksapi.formats import formulas
-from booksapi.formats.containers import Containers
-from booksapi.formats.inline import Role, are_two_words, is_description, is_word, kept_text, note_in, role_of
-from booksapi.formats.lines import WIDE, Joint, Line, indent_of, plain_lines
-from booksapi.formats.lists import labelled
-from booksapi.formats.markup import as_html
+from booksapi.formats.html import formulas
+from booksapi.formats.html.containers import Containers
+from booksapi.formats.html.inline import Role, are_two_words, is_description, is_word, kept_text, note_in, role_of
+from booksapi.formats.html.lists import labelled
+from booksapi.formats.html.markup import as_html
 from booksapi.formats.repairs import Repairs
+from booksapi.formats.structure.lines import WIDE, Joint, Line, indent_of, plain_lines
 from booksapi.text.normal_form import normalised, one_line
 
 MAX_NESTING = 10_000

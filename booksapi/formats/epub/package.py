@@ -6,10 +6,10 @@ from typing import Any
 from ebooklib import epub
 from lxml import etree
 
-from booksapi.formats.archive import Archive
 from booksapi.formats.decoder import Decoder
-from booksapi.formats.markup import soup_of, xml_root
+from booksapi.formats.html.markup import soup_of, xml_root
 from booksapi.formats.repairs import Repairs
+from booksapi.formats.zips import Archive
 from booksapi.model import Details
 from booksapi.text.normal_form import one_line
 

@@ -5,9 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from booksapi.formats.headings import CHAPTER, SECTION, VOLUME, Heading, guessed_headings, heading_of, worded_headings
-from booksapi.formats.lines import Joint, Line
 from booksapi.formats.repairs import Repairs
+from booksapi.formats.structure.headings import (
+    CHAPTER,
+    SECTION,
+    VOLUME,
+    Heading,
+    guessed_headings,
+    heading_of,
+    worded_headings,
+)
+from booksapi.formats.structure.lines import Joint, Line
 
 _OVERLONG_CHAPTER = 30_000
 _TITLE_LINES = 3

@@ -6,17 +6,17 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import unquote
 
 from booksapi.errors import Refused
-from booksapi.formats.archive import Archive
-from booksapi.formats.chapters import letters, split_chapters
-from booksapi.formats.contents import Entry, nav_entries, ncx_entries
 from booksapi.formats.decoder import Decoder
-from booksapi.formats.flow import Flow, only_pictures
-from booksapi.formats.lines import plain_lines
-from booksapi.formats.marks import Mark, chapter_marks
-from booksapi.formats.markup import MALFORMED, is_well_formed, note_if_malformed, soup_of
-from booksapi.formats.package import Item, Package
-from booksapi.formats.page import Page, read_page
+from booksapi.formats.epub.contents import Entry, nav_entries, ncx_entries
+from booksapi.formats.epub.package import Item, Package
+from booksapi.formats.html.markup import MALFORMED, is_well_formed, note_if_malformed, soup_of
+from booksapi.formats.html.page import Page, read_page
 from booksapi.formats.repairs import Repairs
+from booksapi.formats.structure.chapters import letters, split_chapters
+from booksapi.formats.structure.flow import Flow, only_pictures
+from booksapi.formats.structure.lines import plain_lines
+from booksapi.formats.structure.marks import Mark, chapter_marks
+from booksapi.formats.zips import Archive
 from booksapi.model import Book
 
 _DRM_FILES = ("meta-inf/encryption.xml", "meta-inf/rights.xml", "meta-inf/sinf.xml", "meta-inf/license.lcpl")

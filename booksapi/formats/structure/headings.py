@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from booksapi.formats.lines import WIDE, Joint, Line
+from booksapi.formats.structure.lines import WIDE, Joint, Line
 from booksapi.text.numerals import CHINESE_NUMERALS, number_of
 
 VOLUME, CHAPTER, SECTION = 1, 2, 3

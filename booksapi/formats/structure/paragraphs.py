@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import pairwise
 from statistics import median_low
 
-from booksapi.formats.lines import WIDE, Joint, Line
 from booksapi.formats.repairs import Repairs
+from booksapi.formats.structure.lines import WIDE, Joint, Line
 from booksapi.model import MAX_PARAGRAPH_CHARS
 from booksapi.text.sentences import CLOSERS, cut_to
 

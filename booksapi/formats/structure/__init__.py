@@ -1,0 +1,1 @@
+"""What all formats share once they are lines: finding headings, cutting chapters and joining paragraphs."""
