@@ -1,5 +1,6 @@
 # make run [BOOKS=path] [PORT=8000]   serve, importing BOOKS first
-# make test                           run the tests
+# make test                           run the quick tests
+# make test-all                       run every test
 # make lint                           ruff, mypy and the contract on imports
 # make docs                           write docs/api.md from the operations
 # make bench [BOOKS=path]             measure against ripgrep, SQL LIKE and calibre
@@ -8,15 +9,19 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 PORT ?= 8000
 BIN := .venv/bin
+PYTEST := $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=8 --dist=worksteal
 export BOOKS
 
-.PHONY: run test lint docs bench lock postgres
+.PHONY: run test test-all lint docs bench lock postgres
 
 run: .venv/run.done postgres
 	@BOOKSAPI_LIBRARY="$${BOOKSAPI_LIBRARY:-library}" exec $(BIN)/booksapi serve --samples --port $(PORT) $${BOOKS:+"$$BOOKS"}
 
 test: .venv/dev.done postgres
-	$(BIN)/python -m pytest
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-all: .venv/dev.done postgres
+	$(PYTEST) $(ARGS)
 
 lint: .venv/dev.done
 	$(BIN)/ruff check .

@@ -1,18 +1,14 @@
-"""Every test gets a real PostgreSQL database of its own, in one server that the whole run shares."""
+"""Every library in the tests has a real PostgreSQL database, in one server for each process that runs tests."""
 
 import os
-import secrets
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
-import psycopg
 import pytest
-from psycopg.conninfo import make_conninfo
 
 from booksapi.library.library import Library
 from booksapi.settings import Settings
-from booksapi.storage.postgres.cluster import PrivateCluster
-from booksapi.storage.postgres.programs import find_programs
 from tests.support.api import Api
+from tests.support.databases import database_server
 from tests.support.processes import Product
 
 for name in [name for name in os.environ if name.startswith("BOOKSAPI_") and name != "BOOKSAPI_POSTGRES_BIN"]:
@@ -21,32 +17,21 @@ for name in [name for name in os.environ if name.startswith("BOOKSAPI_") and nam
 
 @pytest.fixture(scope="session")
 def postgres(tmp_path_factory):
-    cluster = PrivateCluster(tmp_path_factory.mktemp("postgres"), find_programs(Settings().postgres_bin))
-    try:
-        cluster.ensure_running()
-        yield cluster.conninfo
-    finally:
-        cluster.leave()
+    with database_server(tmp_path_factory.mktemp("postgres")) as server:
+        yield server
 
 
 @pytest.fixture
 def new_database(postgres):
-    names = []
-
-    def make(options=""):
-        names.append(f"test_{secrets.token_hex(6)}")
-        admin.execute(f"CREATE DATABASE {names[-1]} TEMPLATE template0 {options}")
-        return make_conninfo(postgres, dbname=names[-1])
-
-    with psycopg.connect(postgres, autocommit=True) as admin:
-        yield make
-        for name in names:
-            admin.execute(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
+    """Make a database without tables, given any options of CREATE DATABASE."""
+    with ExitStack() as made:
+        yield lambda options="": made.enter_context(postgres.empty(options))
 
 
 @pytest.fixture
-def database_url(new_database):
-    return new_database()
+def database_url(postgres):
+    with postgres.migrated() as url:
+        yield url
 
 
 @pytest.fixture
@@ -84,3 +69,35 @@ def alone(tmp_path):
     """The installed command, with its private PostgreSQL."""
     with Product(tmp_path) as product:
         yield product
+
+
+@pytest.fixture(scope="session")
+def open_shared_api(postgres, tmp_path_factory):
+    """Open an empty library with any settings, in a `with` block, for a fixture that outlives one test."""
+
+    @contextmanager
+    def open_(**settings):
+        scratch = tmp_path_factory.mktemp("shared")
+        with (
+            postgres.migrated() as url,
+            Library(Settings(library=scratch / "library", database_url=url, **settings)) as library,
+        ):
+            library.synchronise()
+            yield Api(library, scratch)
+
+    return open_
+
+
+@pytest.fixture(scope="module")
+def shared_api(open_shared_api):
+    """One library for a whole module. Fixtures of module scope add its books, and tests only read them."""
+    with open_shared_api() as api:
+        yield api
+
+
+@pytest.fixture(scope="session")
+def samples_api(open_shared_api):
+    """One library of the sample books for the whole run. Tests only read it."""
+    with open_shared_api() as api:
+        api.add_samples()
+        yield api

@@ -84,7 +84,7 @@ def test_a_worker_postgresql_and_the_server_are_killed_in_turn(alone, book):
 def test_while_the_database_is_away_callers_get_a_503_and_then_service_resumes(product, book, postgres, database_url):
     product.serve(book)
     name = psycopg.conninfo.conninfo_to_dict(database_url)["dbname"]
-    with psycopg.connect(postgres, autocommit=True) as admin:
+    with psycopg.connect(postgres.conninfo, autocommit=True) as admin:
         admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
         for url in ("/api/books", "/healthz"):
             status, problem, headers = product.call("GET", url)
