@@ -12,25 +12,24 @@ from booksapi.errors import Unavailable, shown
 
 UNFINISHED_PREFIX = ".unfinished-"
 
-Stamp = tuple[int, int, int]
+Stamp = tuple[int, int, int]  # a file's inode, size and time of change
 
 
 def stamp_of(found: os.stat_result) -> Stamp:
-    """It changes when the file is written or replaced."""
+    """Give a value that changes whenever the file is written or replaced."""
     return found.st_ino, found.st_size, found.st_ctime_ns
 
 
 @contextmanager
 def file_errors() -> Iterator[None]:
+    """Turn the system's errors about files into the error that callers are shown."""
     try:
         yield
     except OSError as error:
-        # Its name alone, since a caller over the network has no business knowing the server's folders.
-        name = (
-            f" {shown(Path(os.fsdecode(error.filename)).name)}"
-            if isinstance(error.filename, str | bytes | Path)
-            else ""
-        )
+        name = ""
+        if isinstance(error.filename, str | bytes | Path):
+            # Its name alone, since a caller over the network has no business knowing the server's folders.
+            name = " " + shown(Path(os.fsdecode(error.filename)).name)
         raise Unavailable(
             "file_error",
             f"A file or folder{name} cannot be used: {error.strerror or error}.",
@@ -39,6 +38,7 @@ def file_errors() -> Iterator[None]:
 
 
 def flush_folder(folder: Path) -> None:
+    """Put a folder's list of names on disk, so that a new or renamed file outlasts a power cut."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -56,7 +56,7 @@ def make_folder(folder: Path) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is whole and on disk."""
+    """Open a file that takes the place of `path` once it is whole and on disk."""
     make_folder(path.parent)
     unfinished = path.with_name(UNFINISHED_PREFIX + secrets.token_hex(8))
     try:
@@ -71,11 +71,13 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def write_whole(path: Path, data: bytes) -> None:
+    """Write a file so that readers, and a crash, find either all of the old one or all of the new."""
     with replacing(path) as file:
         file.write(data)
 
 
 def try_lock(file: BinaryIO | int) -> bool:
+    """Take the exclusive lock on an open file unless someone holds it, and say whether it was taken."""
     try:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:

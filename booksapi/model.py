@@ -1,10 +1,12 @@
 """The frozen values that cross the layers."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
+BOOK_ID = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 PERSONAL = "_personal"  # stands for a book in the memory operations
 MAX_FILE_BYTES = 2**30
 MAX_BOOK_CHARS = 100_000_000

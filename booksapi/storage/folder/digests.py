@@ -10,6 +10,8 @@ from booksapi.files import file_errors
 
 
 class Digest(BaseModel):
+    """A model's summary of one chapter."""
+
     model_config = ConfigDict(frozen=True)
 
     chapter_hash: str
@@ -19,10 +21,13 @@ class Digest(BaseModel):
 
 
 class DigestFile:
+    """The digests of one book. The file only grows, and a chapter's last line is the one that counts."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
 
     def read(self) -> dict[str, Digest]:
+        """Read the digests, by the hash of their chapter."""
         digests = {}
         with suppress(FileNotFoundError), self._path.open("rb") as lines:
             for line in lines:
@@ -33,6 +38,7 @@ class DigestFile:
 
     def add(self, digest: Digest) -> None:
         with file_errors(), self._path.open("ab") as file:
+            # The newline comes first, so that a line which a crash cut short spoils no other.
             file.write(b"\n" + digest.model_dump_json().encode())
             file.flush()
             os.fsync(file.fileno())

@@ -1,25 +1,45 @@
-"""Book ids."""
+"""Making a book's id from its title."""
 
 import re
 from collections.abc import Container
-from itertools import count
 
 from anyascii import anyascii
 
-BOOK_ID = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
-_LONGEST = 60
+from booksapi.model import BOOK_ID
+
+__all__ = ["BOOK_ID", "new_id"]
+
+_LONGEST_STEM = 60
 # An id names a folder, and Windows has none of these names.
 _RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
+_APOSTROPHE_IN_WORD = re.compile(r"(?<=\w)'(?=\w)")
 
 
-def new_id(title: str, taken: Container[str]) -> str:
+def _ascii_words(title: str) -> list[str]:
+    """Spell a title's words in lower-case ASCII, with Chinese as pinyin."""
     if not title.isascii():
         from pypinyin import lazy_pinyin  # its dictionaries take half a second to load
 
         title = " ".join(lazy_pinyin(title))
-    words = re.findall(r"[a-z0-9]+", re.sub(r"(?<=\w)'(?=\w)", "", anyascii(title).lower()))
-    stem = "-".join(words)
-    if len(stem) > _LONGEST:
-        stem = stem[: _LONGEST + 1].rpartition("-")[0] or stem[:_LONGEST]
-    stem = f"{stem}-book" if _RESERVED.fullmatch(stem) else stem or "book"
-    return next(book_id for n in count(1) if (book_id := stem if n == 1 else f"{stem}-{n}") not in taken)
+    spelled = _APOSTROPHE_IN_WORD.sub("", anyascii(title).lower())
+    return re.findall(r"[a-z0-9]+", spelled)
+
+
+def _stem(title: str) -> str:
+    stem = "-".join(_ascii_words(title))
+    if len(stem) > _LONGEST_STEM:
+        whole_words, _, _ = stem[: _LONGEST_STEM + 1].rpartition("-")
+        stem = whole_words or stem[:_LONGEST_STEM]
+    if _RESERVED.fullmatch(stem):
+        return f"{stem}-book"
+    return stem or "book"
+
+
+def new_id(title: str, taken: Container[str]) -> str:
+    """Make an id from a title, with a number at its end if the plain one is taken."""
+    stem = _stem(title)
+    book_id, number = stem, 1
+    while book_id in taken:
+        number += 1
+        book_id = f"{stem}-{number}"
+    return book_id

@@ -4,7 +4,6 @@ import gzip
 import hashlib
 import zlib
 from collections.abc import Sequence
-from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +14,15 @@ from booksapi.errors import Unavailable
 from booksapi.files import replacing
 from booksapi.model import BookInfo, Chapter, Conversation, Details, Kind, Message
 
+_HASH_DIGITS_IN_NAME = 16
+_FASTEST_COMPRESSION = 1
+# A record may name only a file beside it, such as source-1f3a.epub.
 _FILE_NAME = r"^[a-z]+-[0-9a-f]+(\.[a-z0-9]+)*$"
 
 
 class Record(BaseModel):
+    """The content of `book.json`: a book's details, and the names of its other files."""
+
     model_config = ConfigDict(frozen=True)
 
     own: Details  # as the file gives them
@@ -39,10 +43,12 @@ class Record(BaseModel):
 
     @property
     def details(self) -> Details:
+        """The details that were chosen, with their gaps filled from the file's."""
         return self.chosen.over(self.own)
 
     @property
     def hash(self) -> str:
+        """What the database records, to tell whether its rows were made from this record."""
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
 
     def info(self, book_id: str) -> BookInfo:
@@ -53,14 +59,21 @@ def text_fields(folder: Path, chapters: Sequence[Chapter]) -> dict[str, object]:
     """Write a line of JSON for each chapter, and give what a record says of that text."""
     digest = hashlib.sha256()
     unnamed = folder / "text"
-    with replacing(unnamed) as file, gzip.GzipFile("", "wb", 1, file, mtime=0) as packed:
+    # With no name and no time in its header, the same text always makes the same file.
+    with (
+        replacing(unnamed) as file,
+        gzip.GzipFile(filename="", mode="wb", compresslevel=_FASTEST_COMPRESSION, fileobj=file, mtime=0) as packed,
+    ):
         for chapter in chapters:
             line = to_json({key: value for key, value in vars(chapter).items() if value is not None}) + b"\n"
             digest.update(line)
             packed.write(line)
+    text_hash = digest.hexdigest()
+    name = f"text-{text_hash[:_HASH_DIGITS_IN_NAME]}.jsonl.gz"
+    unnamed.rename(folder / name)
     return {
-        "text_file": unnamed.rename(folder / f"text-{digest.hexdigest()[:16]}.jsonl.gz").name,
-        "text_hash": digest.hexdigest(),
+        "text_file": name,
+        "text_hash": text_hash,
         "chapters": len(chapters),
         "paragraphs": sum(len(chapter.paragraphs) for chapter in chapters),
         "chars": sum(chapter.chars for chapter in chapters),
@@ -68,12 +81,15 @@ def text_fields(folder: Path, chapters: Sequence[Chapter]) -> dict[str, object]:
 
 
 def _chapter(fields: dict[str, Any]) -> Chapter:
-    own_id, messages = fields.get("conversation", ("", ()))
-    conversation = Conversation(own_id, tuple(starmap(Message, messages))) if own_id else None
+    conversation_id, messages = fields.get("conversation", ("", ()))
+    conversation = None
+    if conversation_id:
+        conversation = Conversation(conversation_id, tuple(Message(*message) for message in messages))
     return Chapter(fields["title"], fields["depth"], tuple(fields["paragraphs"]), conversation)
 
 
 def read_text(folder: Path, record: Record) -> list[Chapter]:
+    """Read a book's chapters, and refuse them unless they are the text that the record names."""
     path = folder / record.text_file
     digest = hashlib.sha256()
     chapters = []
@@ -85,10 +101,10 @@ def read_text(folder: Path, record: Record) -> list[Chapter]:
     except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError):
         chapters = []
     if not chapters or digest.hexdigest() != record.text_hash:
+        source = folder / record.source_file if record.source_file else "EXPORT"
         raise Unavailable(
             "book_damaged",
             f"{path} is missing or damaged.",
-            "Restore it from a backup, or run: booksapi import "
-            f"{folder / record.source_file if record.source_file else 'EXPORT'} --replace {folder.name}",
+            f"Restore it from a backup, or run: booksapi import {source} --replace {folder.name}",
         )
     return chapters

@@ -11,25 +11,28 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from booksapi.errors import Conflict, Unavailable
-from booksapi.files import Stamp, flush_folder, locked, make_folder, stamp_of, try_lock, write_whole
-from booksapi.model import Chapter
+from booksapi.files import UNFINISHED_PREFIX, Stamp, flush_folder, locked, make_folder, stamp_of, try_lock, write_whole
+from booksapi.model import BOOK_ID, Chapter
 from booksapi.storage.folder.digests import DigestFile
-from booksapi.storage.folder.ids import BOOK_ID
 from booksapi.storage.folder.records import Record, read_text
 
 FORMAT = 1
-_PRESENT, _REMOVED = "book.json", "removed.json"
+_PRESENT = "book.json"
+_REMOVED = "removed.json"
+_DIGESTS = "digests.jsonl"
 
 
 class Shelf:
+    """Reads and writes the books' files in a library folder."""
+
     def __init__(self, root: Path) -> None:
         self.root = root.expanduser().absolute()
         self.inbox, self.memory = self.root / "inbox", self.root / "memory"
         self._books, self._marker = self.root / "books", self.root / "library.json"
-        self._read: dict[str, tuple[Stamp, Record]] = {}
+        self._cached: dict[str, tuple[Stamp, Record]] = {}  # by the path of the record's file
 
     def library_id(self) -> str | None:
-        """None where the folder is not a library yet."""
+        """Read the library's id, or return None if the folder is not a library yet."""
         try:
             marker = json.loads(self._marker.read_bytes())
             version, library_id = int(marker["format"]), str(marker["id"])
@@ -50,28 +53,38 @@ class Shelf:
         return library_id
 
     def create(self) -> str:
+        """Make the folder a library, and return its new id."""
         library_id = secrets.token_hex(16)
         for folder in (self._books, self.inbox, self.memory):
             make_folder(folder)
         write_whole(self._marker, json.dumps({"format": FORMAT, "id": library_id}).encode() + b"\n")
         return library_id
 
+    def _has_file(self, book_id: str, name: str) -> bool:
+        # Paths are text here and below, since the cost of Path shows with a thousand books.
+        return os.path.lexists(f"{self._books}/{book_id}/{name}")
+
     def ids(self) -> list[str]:
-        """Of every book that is here or was removed."""
-        with suppress(FileNotFoundError):
+        """List the ids of the books that are here, and of those that were removed."""
+        try:
             names = sorted(filter(BOOK_ID.fullmatch, os.listdir(self._books)))  # noqa: PTH208
-            return [name for name in names if self.holds(name) or os.path.lexists(f"{self._books}/{name}/{_REMOVED}")]
-        return []
+        except FileNotFoundError:
+            return []
+        return [name for name in names if self._has_file(name, _PRESENT) or self._has_file(name, _REMOVED)]
 
     def holds(self, book_id: str) -> bool:
-        return bool(BOOK_ID.fullmatch(book_id)) and os.path.lexists(f"{self._books}/{book_id}/{_PRESENT}")
+        """Tell whether the book is here. Any text may be asked about."""
+        return bool(BOOK_ID.fullmatch(book_id)) and self._has_file(book_id, _PRESENT)
 
     def _record(self, book_id: str, name: str) -> Record | None:
-        path = f"{self._books}/{book_id}/{name}"  # text, since Path's cost shows with a thousand books
+        """Read a record. The same object is returned for as long as its file is unchanged."""
+        path = f"{self._books}/{book_id}/{name}"
         try:
             stamp = stamp_of(os.stat(path))  # noqa: PTH116
-            if path not in self._read or self._read[path][0] != stamp:
-                self._read[path] = stamp, Record.model_validate_json(Path(path).read_bytes())
+            cached_stamp, record = self._cached.get(path, (None, None))
+            if cached_stamp != stamp:
+                record = Record.model_validate_json(Path(path).read_bytes())
+                self._cached[path] = stamp, record
         except FileNotFoundError:
             return None
         except (ValidationError, OSError):
@@ -80,19 +93,20 @@ class Shelf:
                 f"{path} is damaged.",
                 f"Restore it from a backup, or import the source file beside it with --replace {book_id}.",
             ) from None
-        return self._read[path][1]
+        return record
 
     def record(self, book_id: str) -> Record | None:
         return self._record(book_id, _PRESENT)
 
     def records(self, removed: bool = False) -> dict[str, Record]:
-        """Those that can be read, of the books that are here or else of the removed ones."""
+        """Read the records of the books that are here, or else of the removed ones. Damaged ones are left out."""
+        name = _REMOVED if removed else _PRESENT
         records = {}
         for book_id in self.ids():
+            if removed and self.holds(book_id):
+                continue
             with suppress(Unavailable):
-                if removed != self.holds(book_id) and (
-                    record := self._record(book_id, _REMOVED if removed else _PRESENT)
-                ):
+                if record := self._record(book_id, name):
                     records[book_id] = record
         return records
 
@@ -100,6 +114,7 @@ class Shelf:
         return read_text(self._books / book_id, record)
 
     def source(self, book_id: str, record: Record) -> Path:
+        """Give the place of the copy of the file that was imported."""
         return self._books / book_id / (record.source_file or "")
 
     def keep_source(self, book_id: str, record: Record) -> Path:
@@ -108,17 +123,19 @@ class Shelf:
         return shutil.copyfile(source, source.with_name(f"earlier-{source.name}"))
 
     def digests(self, book_id: str) -> DigestFile:
-        return DigestFile(self._books / book_id / "digests.jsonl")
+        return DigestFile(self._books / book_id / _DIGESTS)
 
     def _tidy(self, book_id: str, keep: set[str]) -> None:
+        """Delete a book's sources, texts and leftovers, except those named."""
         for path in (self._books / book_id).iterdir():
-            if path.name not in keep and path.name.startswith(("source-", "text-", ".unfinished-", _REMOVED)):
+            if path.name not in keep and path.name.startswith(("source-", "text-", UNFINISHED_PREFIX, _REMOVED)):
                 path.unlink()
 
     def commit(self, book_id: str, record: Record, staged: Path) -> None:
+        """Move a book's files in from a staging folder. It is added or updated at the moment its record is."""
         folder = self._books / book_id
         make_folder(folder)
-        names = set(filter(None, (record.source_file, record.text_file)))
+        names = {name for name in (record.source_file, record.text_file) if name}
         for name in names:
             shutil.move(staged / name, folder / name)
         flush_folder(folder)
@@ -126,29 +143,34 @@ class Shelf:
         self._tidy(book_id, names)
 
     def remove(self, book_id: str) -> None:
-        """Its record stays, so that the book gets its id, and with that its notes, if it comes back."""
+        """Remove a book. Its record stays, so that it gets its id, and with that its notes, if it comes back."""
         folder = self._books / book_id
         (folder / _PRESENT).replace(folder / _REMOVED)
         flush_folder(folder)
         self._tidy(book_id, {_REMOVED})
-        (folder / "digests.jsonl").unlink(missing_ok=True)
+        (folder / _DIGESTS).unlink(missing_ok=True)
 
     @contextmanager
     def staging(self) -> Iterator[Path]:
-        """A folder for files on their way in. One that a crash left behind goes at the next import."""
+        """Lend a folder for files on their way in. One that a crash left behind goes at the next import."""
         parent = self._books / ".staging"
         make_folder(parent)
         folder = parent / secrets.token_hex(8)
-        with locked(parent):
-            for other in parent.iterdir():
-                with suppress(OSError), (other / "lock").open("ab") as use:
-                    if try_lock(use):
-                        shutil.rmtree(other)
+        with locked(parent):  # or another process could find the new folder before it is locked, and delete it
+            _delete_abandoned(parent)
             folder.mkdir()
-            own = (folder / "lock").open("ab")
-            try_lock(own)
-        with own:
+            in_use = (folder / "lock").open("ab")
+            try_lock(in_use)
+        with in_use:
             try:
                 yield folder
             finally:
                 shutil.rmtree(folder, ignore_errors=True)
+
+
+def _delete_abandoned(parent: Path) -> None:
+    """Delete the staging folders whose lock no process holds."""
+    for folder in parent.iterdir():
+        with suppress(OSError), (folder / "lock").open("ab") as in_use:
+            if try_lock(in_use):
+                shutil.rmtree(folder)

@@ -1,6 +1,6 @@
 """The SQL that puts books in and takes them out."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple, cast
 
@@ -35,32 +35,49 @@ class Version(NamedTuple):
 
 
 def versions(connection: Connection, book_id: str | None = None) -> dict[str, Version]:
-    return {found: Version(*rest) for found, *rest in connection.execute(_VERSIONS, {"id": book_id})}
+    """Give the version of every indexed book, or of one, by id."""
+    rows = connection.execute(_VERSIONS, {"id": book_id})
+    return {row.id: Version(row.record_hash, row.index_version) for row in rows}
 
 
 def delete_book(connection: Connection, book_id: str) -> None:
-    if (key := connection.scalar(_DELETE, {"id": book_id})) is not None:
+    key = connection.scalar(_DELETE, {"id": book_id})
+    if key is not None:
         for statement in _DELETE_TEXT:
             connection.execute(statement, {"key": key})
 
 
 def _copy(connection: Connection, table: str, rows: Iterable[Sequence[object]]) -> None:
+    """Load rows with COPY, which only the driver offers."""
     driver = cast(psycopg.Connection, connection.connection.driver_connection)
     with driver.cursor() as cursor, cursor.copy(f"COPY booksapi.{table} FROM STDIN") as copy:
         for row in rows:
             copy.write_row(row)
 
 
-def _chapter_row(chapter: Chapter) -> tuple[object, ...]:
-    times = [message.time for message in chapter.messages if message.time]
-    period = min(times, default=None), max(times, default=None)
-    return chapter.title, chapter.depth, len(chapter.paragraphs), chapter.chars, chapter.hash, *period
+def _chapter_rows(key: int, chapters: Sequence[Chapter]) -> Iterator[Sequence[object]]:
+    for number, chapter in enumerate(chapters, 1):
+        times = [message.time for message in chapter.messages if message.time]
+        started, updated = min(times, default=None), max(times, default=None)
+        paragraphs = len(chapter.paragraphs)
+        yield key, number, chapter.title, chapter.depth, paragraphs, chapter.chars, chapter.hash, started, updated
 
 
-def _paragraph_rows(chapter: Chapter) -> Iterable[tuple[object, ...]]:
-    messages = [message for message in chapter.messages for _ in range(message.paragraphs)]
-    speakers, times = [each.speaker for each in messages], [each.time or None for each in messages]
-    return zip_longest(range(1, len(chapter.paragraphs) + 1), chapter.paragraphs, speakers, times)
+def _paragraph_rows(key: int, chapters: Sequence[Chapter]) -> Iterator[Sequence[object]]:
+    for chapter_number, chapter in enumerate(chapters, 1):
+        # In a chat, each paragraph has the speaker and time of its message. A book has no messages.
+        messages = [message for message in chapter.messages for _ in range(message.paragraphs)]
+        for number, (paragraph, message) in enumerate(zip_longest(chapter.paragraphs, messages), 1):
+            speaker, time = (message.speaker, message.time or None) if message else (None, None)
+            yield key, chapter_number, number, paragraph, speaker, time
+
+
+def _part_rows(
+    key: int, chapters: Sequence[Chapter], parts_of: Callable[[Chapter], Iterable[IndexedPart]]
+) -> Iterator[Sequence[object]]:
+    for chapter_number, chapter in enumerate(chapters, 1):
+        for number, part in enumerate(parts_of(chapter)):
+            yield key, chapter_number, number, f"{book_lexeme(key)} {part.lexemes}", part.pairs
 
 
 def insert_book(
@@ -70,19 +87,15 @@ def insert_book(
     chapters: Sequence[Chapter],
     parts_of: Callable[[Chapter], Iterable[IndexedPart]],
 ) -> None:
-    lists = {"authors": list(info.details.authors), "warnings": list(info.warnings)}
-    key = connection.execute(_INSERT, vars(info.details) | vars(info) | version._asdict() | lists).scalar_one()
+    """Write all of a book's rows. `parts_of` makes what the index holds of a chapter."""
+    columns = vars(info.details) | vars(info) | version._asdict()
+    # The driver makes an array of a list, but not of a tuple.
+    columns |= {"authors": list(info.details.authors), "warnings": list(info.warnings)}
+    key = connection.execute(_INSERT, columns).scalar_one()
     connection.execute(_LOAD_IN_BULK)
-    numbered = list(enumerate(chapters, 1))
-    _copy(connection, "chapters", ((key, n, *_chapter_row(c)) for n, c in numbered))
-    _copy(connection, "paragraphs", ((key, n, *row) for n, c in numbered for row in _paragraph_rows(c)))
-    own = book_lexeme(key)
-    parts = (
-        (key, n, part, f"{own} {lexemes}", pairs)
-        for n, c in numbered
-        for part, (lexemes, pairs) in enumerate(parts_of(c))
-    )
-    _copy(connection, "chapter_parts", parts)
+    _copy(connection, "chapters", _chapter_rows(key, chapters))
+    _copy(connection, "paragraphs", _paragraph_rows(key, chapters))
+    _copy(connection, "chapter_parts", _part_rows(key, chapters, parts_of))
 
 
 def settle_index(connection: Connection) -> None:

@@ -19,7 +19,13 @@ from booksapi.files import locked, try_lock
 from booksapi.storage.postgres.programs import Programs
 
 _LONGEST_SOCKET_FOLDER = 80  # a socket's whole path has about 100 bytes
+_UNSAFE_IN_SOCKET_FOLDER = set(" ,'\"\\")  # these would need quoting in postgresql.conf
 _RETRY_SECONDS = 5
+_PAUSE_SECONDS = 0.2
+_LOG_CHARS_SHOWN = 600
+_NAME_DIGITS = 16
+_PRIVATE_MODE = 0o700
+_PASSABLE_MODE = 0o711  # the server's account may pass through the folder, and not list it
 _CONFIGURATION = """
 listen_addresses = ''
 unix_socket_directories = '{socket}'
@@ -36,27 +42,38 @@ log_min_error_statement = panic
 
 
 def clusters_folder() -> Path:
+    """Give the folder that holds this user's private servers, one for each library."""
     return Path("/var/cache/booksapi") if os.geteuid() == 0 else platformdirs.user_cache_path("booksapi")
 
 
 def _account() -> pwd.struct_passwd | None:
-    """The account that runs the server for root, since PostgreSQL refuses to run as root itself."""
+    """Choose the account that runs the server for root, since PostgreSQL refuses to run as root itself."""
     if os.geteuid() != 0:
         return None
     accounts = {account.pw_name: account for account in pwd.getpwall()}
     return accounts.get("postgres") or pwd.getpwnam("nobody")
 
 
-class _Server:
+def _socket_folder(data: Path) -> Path:
+    """Put the socket with the server's data, unless that path is too long or too odd for one."""
+    path = str(data)
+    if path.isascii() and len(path) <= _LONGEST_SOCKET_FOLDER and _UNSAFE_IN_SOCKET_FOLDER.isdisjoint(path):
+        return data
+    return Path("/tmp", f"booksapi-{os.geteuid()}-{data.parent.name}")
+
+
+class _PostgresServer:
+    """Makes, starts, stops and deletes one server's files and processes. The caller holds the lock."""
+
     def __init__(self, home: Path, programs: Programs) -> None:
         self.home, self._programs, self._account = home, programs, _account()
         self._data = home / "data"
-        near = str(self._data)
-        fits = len(os.fsencode(near)) <= _LONGEST_SOCKET_FOLDER and near.isascii() and not set(near) & set(" ,'\"\\")
-        self._socket = self._data if fits else Path("/tmp", f"booksapi-{os.geteuid()}-{home.name}")
+        self._major_file = home / "major"  # written last, so it also says that initdb finished
+        self._socket = _socket_folder(self._data)
         self.conninfo = make_conninfo(host=str(self._socket), port=5432, user="booksapi", dbname="postgres")
 
     def _run(self, program: str, *arguments: str) -> subprocess.CompletedProcess[str]:
+        """Run one of PostgreSQL's programs on this server's data, under the server's account."""
         account = self._account
         return subprocess.run(
             [self._programs.folder / program, *arguments],
@@ -73,9 +90,10 @@ class _Server:
         )
 
     def _make_private_folder(self, folder: Path) -> None:
+        """Make a folder for the server alone. In /tmp, someone else may have made it first, which is refused."""
         owner = self._account.pw_uid if self._account else os.geteuid()
         if not os.path.lexists(folder):
-            folder.mkdir(mode=0o700)
+            folder.mkdir(mode=_PRIVATE_MODE)
             os.chown(folder, owner, self._account.pw_gid if self._account else -1)
         found = folder.lstat()
         if found.st_uid != owner or not stat.S_ISDIR(found.st_mode):
@@ -83,14 +101,15 @@ class _Server:
 
     def _failure(self, result: subprocess.CompletedProcess[str]) -> Unavailable:
         log = self._data / "server.log"
-        said = (log.read_text(errors="replace") if log.exists() else result.stderr).strip()[-600:]
+        output = log.read_text(errors="replace") if log.exists() else result.stderr
         return Unavailable(
             "postgres_failed",
-            f"The private PostgreSQL in {self.home} did not start: {said}",
+            f"The private PostgreSQL in {self.home} did not start: {output.strip()[-_LOG_CHARS_SHOWN:]}",
             "Check the free space and the permissions there, or set BOOKSAPI_DATABASE_URL to another server.",
         )
 
     def _create(self) -> None:
+        """Make an empty server in place of whatever is there."""
         self.discard()
         self._make_private_folder(self._data)
         result = self._run(
@@ -100,7 +119,7 @@ class _Server:
             raise self._failure(result)
         with (self._data / "postgresql.conf").open("a") as configuration:
             configuration.write(_CONFIGURATION.format(socket=self._socket))
-        (self.home / "major").write_text(str(self._programs.major))
+        self._major_file.write_text(str(self._programs.major))
 
     def _start(self) -> subprocess.CompletedProcess[str]:
         self._make_private_folder(self._socket)
@@ -115,19 +134,26 @@ class _Server:
             return False
         return True
 
+    def _has_usable_data(self) -> bool:
+        """Tell whether there is a server's data, made by the major version that is installed now."""
+        if not self._major_file.exists() or not self._data.exists():
+            return False
+        return self._major_file.read_text() == str(self._programs.major)
+
     def ensure_running(self) -> None:
+        """Start the server unless it answers, and make it afresh if it cannot be started."""
         if self._answers():
             return
-        major = self.home / "major"
-        if major.exists() and major.read_text() == str(self._programs.major) and self._data.exists():
+        if self._has_usable_data():
             # After a crash, the old server's processes take a moment to notice and leave.
             give_up = time.monotonic() + _RETRY_SECONDS
             while time.monotonic() < give_up:
                 if self._start().returncode == 0 or self._answers():
                     return
-                time.sleep(0.2)
+                time.sleep(_PAUSE_SECONDS)
         self._create()
-        if (result := self._start()).returncode:
+        result = self._start()
+        if result.returncode:
             raise self._failure(result)
 
     def stop(self, mode: str = "fast") -> None:
@@ -138,26 +164,33 @@ class _Server:
 
     def discard(self) -> None:
         self.stop("immediate")
-        (self.home / "major").unlink(missing_ok=True)
+        self._major_file.unlink(missing_ok=True)
         shutil.rmtree(self._data, ignore_errors=True)
 
 
 def _discard_orphans(clusters: Path, programs: Programs) -> None:
-    for note in clusters.glob("*/library"):
-        if not os.path.lexists(os.fsdecode(note.read_bytes())):
-            with note.open("rb") as use:
-                if try_lock(use):
-                    _Server(note.parent, programs).discard()
-                    shutil.rmtree(note.parent, ignore_errors=True)
+    """Delete the servers whose library folder is gone, and that no process uses."""
+    for library_file in clusters.glob("*/library"):
+        if os.path.lexists(os.fsdecode(library_file.read_bytes())):
+            continue
+        with library_file.open("rb") as in_use:
+            if try_lock(in_use):
+                _PostgresServer(library_file.parent, programs).discard()
+                shutil.rmtree(library_file.parent, ignore_errors=True)
 
 
 class PrivateCluster:
-    """Each user holds a shared lock on the file `library`. Starting and stopping lock the clusters' folder."""
+    """One process's use of a library's private server.
+
+    Each user holds a shared lock on the file `library`, which holds the library's path, so whoever can lock it
+    exclusively is the last. Starting and stopping lock the folder of all clusters.
+    """
 
     def __init__(self, library: Path, programs: Programs) -> None:
         path = os.fsencode(library.resolve())
         self._clusters = clusters_folder()
-        self._server = _Server(self._clusters / hashlib.sha256(path).hexdigest()[:16], programs)
+        name = hashlib.sha256(path).hexdigest()[:_NAME_DIGITS]
+        self._server = _PostgresServer(self._clusters / name, programs)
         self._process = os.getpid()
         self.conninfo = self._server.conninfo
         self._clusters.mkdir(parents=True, exist_ok=True)
@@ -165,19 +198,20 @@ class PrivateCluster:
             _discard_orphans(self._clusters, programs)
             self._server.home.mkdir(exist_ok=True)
             for folder in (self._clusters, self._server.home):
-                folder.chmod(0o711)
-            note = self._server.home / "library"
-            note.write_bytes(path)
-            self._use = note.open("rb")
-            fcntl.flock(self._use, fcntl.LOCK_SH)
+                folder.chmod(_PASSABLE_MODE)
+            library_file = self._server.home / "library"
+            library_file.write_bytes(path)
+            self._in_use = library_file.open("rb")
+            fcntl.flock(self._in_use, fcntl.LOCK_SH)
 
     def ensure_running(self) -> None:
         with locked(self._clusters):
             self._server.ensure_running()
 
     def leave(self) -> None:
-        if os.getpid() != self._process or self._use.closed:  # a forked worker shares its parent's lock
+        """Stop using the server, and stop it if no other process uses it."""
+        if os.getpid() != self._process or self._in_use.closed:  # a forked worker shares its parent's lock
             return
-        with locked(self._clusters), self._use:
-            if try_lock(self._use):
+        with locked(self._clusters), self._in_use:
+            if try_lock(self._in_use):
                 self._server.stop()

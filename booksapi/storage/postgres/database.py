@@ -13,10 +13,13 @@ from booksapi.errors import BadRequest, Unavailable
 _LOCK = text("SELECT pg_advisory_xact_lock(hashtextextended(:name, 0))")
 _TRY_LOCK = text("SELECT pg_try_advisory_xact_lock(hashtextextended(:name, 0))")
 _SCHEMA_IS_GONE = (psycopg.errors.UndefinedTable, psycopg.errors.InvalidSchemaName)
+# Faults of the server or its set-up. Any other error is a bug here, and is left as it is.
+_SERVER_FAULTS = (psycopg.OperationalError, psycopg.errors.InsufficientPrivilege, sqlalchemy.exc.TimeoutError)
+_CONNECT_SECONDS = 5
 
 
 def conninfo_of(url: str) -> str:
-    """A URL as libpq takes it, which is without SQLAlchemy's name for the driver."""
+    """Check a database's URL, and return it as libpq takes it, which is without SQLAlchemy's name for the driver."""
     conninfo = re.sub(r"^postgres(ql)?\+\w+://", "postgresql://", url)
     try:
         psycopg.conninfo.conninfo_to_dict(conninfo)
@@ -30,21 +33,25 @@ def conninfo_of(url: str) -> str:
 
 
 def lock(connection: Connection, name: str) -> None:
-    """Held, against every server of this database, until the transaction ends."""
+    """Wait for the named lock, and hold it against every user of this database until the transaction ends."""
     connection.execute(_LOCK, {"name": f"booksapi {name}"})
 
 
 def try_lock(connection: Connection, name: str) -> bool:
+    """Take the named lock unless someone holds it, and say whether it was taken."""
     return bool(connection.scalar(_TRY_LOCK, {"name": f"booksapi {name}"}))
 
 
 def being_rebuilt() -> Unavailable:
+    """Make the error for a database that does not yet have the folder's books."""
     return Unavailable(
         "being_indexed", "The database is being filled from the library folder.", "Try again in a few seconds."
     )
 
 
 class Database:
+    """A pool of connections, which lends transactions and turns the driver's errors into ours."""
+
     def __init__(self, conninfo: str, revive: Callable[[], None] | None = None) -> None:
         """`revive` starts the server, where that is ours to do."""
         self.conninfo, self._revive = conninfo, revive
@@ -59,21 +66,25 @@ class Database:
             use_native_hstore=False,
         )
 
-    def _connect(self) -> psycopg.Connection:
-        def connect() -> psycopg.Connection:
-            return psycopg.connect(self.conninfo, prepare_threshold=None, client_encoding="UTF8", connect_timeout=5)
+    def _connect_once(self) -> psycopg.Connection:
+        # No prepared statements, since they would outlive a transaction.
+        return psycopg.connect(
+            self.conninfo, prepare_threshold=None, client_encoding="UTF8", connect_timeout=_CONNECT_SECONDS
+        )
 
+    def _connect(self) -> psycopg.Connection:
+        """Connect, starting the server first if it is ours and is down."""
         try:
-            return connect()
+            return self._connect_once()
         except psycopg.OperationalError:
             if not self._revive:
                 raise
         self._revive()
-        return connect()
+        return self._connect_once()
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
-        """A transaction that sees the database as it stood at its first query."""
+        """Open a transaction that sees the database as it stood at its first query."""
         try:
             with self._engine.connect() as connection:
                 yield connection
@@ -81,18 +92,18 @@ class Database:
             cause = getattr(error, "orig", None) or error
             if isinstance(cause, _SCHEMA_IS_GONE):
                 raise being_rebuilt() from error
-            expected = psycopg.OperationalError | psycopg.errors.InsufficientPrivilege | sqlalchemy.exc.TimeoutError
-            if not isinstance(cause, expected):
+            if not isinstance(cause, _SERVER_FAULTS):
                 raise
+            first_line, _, _ = str(cause).strip().partition("\n")
             raise Unavailable(
                 "database_unavailable",
-                f"PostgreSQL cannot be used: {str(cause).strip().splitlines()[0]}.",
+                f"PostgreSQL cannot be used: {first_line}.",
                 "Try again shortly. If it lasts, check that server, its disk and BOOKSAPI_DATABASE_URL.",
             ) from error
 
     @contextmanager
     def writing(self, lock_name: str | None = None) -> Iterator[Connection]:
-        """A transaction that holds the named lock, and sees whatever that lock's last holder wrote."""
+        """Open a transaction that holds the named lock, and sees whatever that lock's last holder wrote."""
         with self.snapshot() as connection:
             connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
             if lock_name:

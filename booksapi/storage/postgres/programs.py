@@ -27,6 +27,8 @@ _PACKAGERS_FOLDERS = [
 
 
 class Programs(NamedTuple):
+    """Where PostgreSQL's server programs are, and their major version."""
+
     folder: Path
     major: int
 
@@ -37,43 +39,53 @@ def _conda_prefix() -> Path:
 
 
 def _folders() -> Iterator[Path]:
+    """Yield the folders where the programs may be, the likeliest first."""
     if on_path := shutil.which("pg_ctl"):
         yield Path(on_path).resolve().parent
     if pg_config := shutil.which("pg_config"):
-        yield Path(subprocess.run([pg_config, "--bindir"], capture_output=True, text=True).stdout.strip() or "/")
+        printed = subprocess.run([pg_config, "--bindir"], capture_output=True, text=True).stdout.strip()
+        if printed:
+            yield Path(printed)
     for pattern in _PACKAGERS_FOLDERS:
         yield from sorted(Path("/").glob(pattern), reverse=True)
     yield _conda_prefix() / "bin"
 
 
 def _major(folder: Path) -> int:
+    """Give the major version of the programs in a folder, or 0 if they are not all there."""
     if not all(os.access(folder / program, os.X_OK) for program in ("initdb", "pg_ctl", "postgres")):
         return 0
     printed = subprocess.run([folder / "pg_ctl", "--version"], capture_output=True, text=True).stdout
-    return int(found[0]) if (found := re.search(r"\d+", printed)) else 0
+    number = re.search(r"\d+", printed)
+    return int(number[0]) if number else 0
 
 
 def install_command() -> str | None:
+    """Give the shell command that installs PostgreSQL on this machine, if a known package manager is here."""
     apt = "apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends postgresql"
     if shutil.which("apt-get") and os.geteuid() == 0:
         return apt
     if shutil.which("brew"):
         return "brew install postgresql@17"
-    if conda := next(filter(shutil.which, ["micromamba", "mamba", "conda"]), None):
-        return f"{conda} create -y -p {shlex.quote(str(_conda_prefix()))} --override-channels -c conda-forge postgresql"
+    for conda in ("micromamba", "mamba", "conda"):
+        if shutil.which(conda):
+            prefix = shlex.quote(str(_conda_prefix()))
+            return f"{conda} create -y -p {prefix} --override-channels -c conda-forge postgresql"
     return f"sudo sh -c {shlex.quote(apt)}" if shutil.which("apt-get") else None
 
 
 def find_programs(chosen: Path | None = None) -> Programs:
-    for folder in [chosen.resolve()] if chosen else _folders():
+    """Find programs that are new enough, in the chosen folder or else in the usual places."""
+    folders = [chosen.resolve()] if chosen else _folders()
+    for folder in folders:
         if (major := _major(folder)) >= OLDEST_MAJOR:
             return Programs(folder, major)
     command = install_command()
+    remedy = f"Install them with: {command}" if command else "Install them with your system's package manager."
     raise Unavailable(
         "postgres_missing",
         f"PostgreSQL's server programs, {OLDEST_MAJOR} or later, are not in {chosen or 'any of the usual places'}.",
-        (f"Install them with: {command}" if command else "Install them with your system's package manager.")
-        + "\nOr set BOOKSAPI_POSTGRES_BIN to their folder, or BOOKSAPI_DATABASE_URL to a server.",
+        f"{remedy}\nOr set BOOKSAPI_POSTGRES_BIN to their folder, or BOOKSAPI_DATABASE_URL to a server.",
     )
 
 

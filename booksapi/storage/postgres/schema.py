@@ -19,17 +19,22 @@ _REVISION = text("SELECT version_num FROM booksapi.alembic_version")
 
 
 class Owner(NamedTuple):
+    """The library that a database indexes, and how many of its books the database has."""
+
     library_id: str
     books: int
 
 
 def owner(connection: Connection) -> Owner | None:
-    row = connection.execute(_OWNER).first() if connection.scalar(_EXISTS) else None
+    """Say which library the database indexes, or return None if none has claimed it."""
+    if not connection.scalar(_EXISTS):
+        return None
+    row = connection.execute(_OWNER).first()
     return Owner(*row) if row else None
 
 
 def mark_filled(connection: Connection) -> None:
-    """Once every book in the folder has been indexed."""
+    """Record that every book in the folder has been indexed."""
     connection.execute(_MARK_FILLED)
 
 
@@ -46,7 +51,14 @@ def _upgrade(connection: Connection) -> None:
     command.upgrade(settings, "head")
 
 
+def _known_revisions() -> list[str]:
+    """List the migrations' numbers from their file names, oldest first, without the cost of importing Alembic."""
+    files = (_MIGRATIONS / "versions").glob("[0-9]*.py")
+    return sorted(file.name.split("_")[0] for file in files)
+
+
 def migrate(connection: Connection, library_id: str) -> None:
+    """Make the tables or bring them up to date, and claim them for this library if none has."""
     encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
     if encoding != "UTF8":
         raise Conflict(
@@ -54,7 +66,7 @@ def migrate(connection: Connection, library_id: str) -> None:
             f"The database's encoding is {encoding}, which cannot hold every book.",
             "Make one with: CREATE DATABASE booksapi ENCODING 'UTF8' TEMPLATE template0.",
         )
-    known = sorted(path.name.partition("_")[0] for path in (_MIGRATIONS / "versions").glob("[0-9]*.py"))
+    known = _known_revisions()
     revision = connection.scalar(_REVISION) if connection.scalar(_EXISTS) else None
     if revision is not None and revision not in known:
         raise Conflict(

@@ -9,8 +9,10 @@ _KEEP = text("INSERT INTO booksapi.vectors VALUES (:key, :vector) ON CONFLICT DO
 
 
 def known(connection: Connection, keys: Sequence[str]) -> dict[str, bytes]:
+    """Fetch the vectors that are cached under any of these keys."""
     return {key: bytes(vector) for key, vector in connection.execute(_KNOWN, {"keys": list(keys)})}
 
 
 def keep(connection: Connection, vectors: Mapping[str, bytes]) -> None:
+    """Cache vectors. They are written in the order of their keys, so that two writers cannot deadlock."""
     connection.execute(_KEEP, [{"key": key, "vector": vectors[key]} for key in sorted(vectors)])
