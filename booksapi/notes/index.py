@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from booksapi.files import Stamp, stamp_of
 from booksapi.notes.history import History
@@ -17,39 +18,53 @@ from booksapi.notes.paths import is_attachment
 
 # A file's times are only as fine as the kernel's tick, so one that has just changed may change again unseen.
 _UNSETTLED_SECONDS = 0.05
+# With more files than this, hints go by a scan that may be some seconds old.
 _ALWAYS_SCANNED = 200
 _HINT_SECONDS = 5
+_MOST_NULS_IN_TEXT = 0.01  # as a share of its characters
+_SAMPLES_OF_A_TEMPLATE = 3
 
 
-def _files(folder: str, prefix: str = "") -> Iterator[tuple[str, str, os.stat_result]]:
+class _ListedFile(NamedTuple):
+    name: str  # its path inside the book's folder, as the disk spells it
+    status: os.stat_result
+
+
+def _files_in(folder: str, prefix: str = "") -> Iterator[_ListedFile]:
+    """Walk a folder, skipping hidden names, symbolic links and whatever cannot be listed."""
     with suppress(OSError), os.scandir(folder) as entries:
         for entry in entries:
-            if entry.name[0] == ".":
+            if entry.name.startswith("."):
                 continue
             with suppress(OSError):
                 if entry.is_file(follow_symlinks=False):
-                    yield prefix + entry.name, entry.path, entry.stat()
+                    yield _ListedFile(prefix + entry.name, entry.stat())
                 elif entry.is_dir(follow_symlinks=False):
-                    yield from _files(entry.path, f"{prefix}{entry.name}/")
+                    yield from _files_in(entry.path, f"{prefix}{entry.name}/")
 
 
 def _readable_path(name: str) -> str:
+    """Give the path that callers know a file by: composed, and with any bytes that are not UTF-8 replaced."""
     return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace"))
 
 
 def _keys(note: Note) -> list[str | int]:
+    """List what a note can be looked up by: its folded names and its fingerprints."""
     return [*note.names, *note.fingerprints]
 
 
 class NoteIndex:
+    """Holds one book's notes by path and by name. `refresh` makes it follow the folder."""
+
     def __init__(self, book: str, folder: Path, history: History) -> None:
         self._book, self._folder, self._history = book, folder, history
         self._lock = threading.Lock()
-        self._stamps: dict[str, Stamp | None] = {}  # by the name on disk
+        self._stamps: dict[str, Stamp | None] = {}  # by the name on disk; None for a file to read again
         self._notes: dict[str, Note] = {}
-        self._unreadable: dict[str, str] = {}
+        self._unreadable: dict[str, str] = {}  # the reason, by path
         self._by_key: defaultdict[str | int, set[Note]] = defaultdict(set)  # by each name and fingerprint
-        self._scanned, self._log_size = -float("inf"), 0
+        self._scanned_at = -float("inf")
+        self._log_size = 0  # how much of the history's log has been followed
 
     def _forget(self, name: str) -> None:
         path = _readable_path(name)
@@ -61,61 +76,70 @@ class NoteIndex:
                 if not self._by_key[key]:
                     del self._by_key[key]
 
-    def _read(self, name: str, file: str, found: os.stat_result) -> None:
-        self._forget(name)
-        path = _readable_path(name)
-        is_settled = time.time() - found.st_ctime > _UNSETTLED_SECONDS
-        self._stamps[name] = stamp_of(found) if is_settled else None
-        if is_attachment(name):
+    def _is_text(self, note: Note) -> bool:
+        """Tell a note from a binary file. Whatever was written through the API is a note."""
+        has_few_nuls = note.content.count("\0") <= len(note.content) * _MOST_NULS_IN_TEXT
+        return has_few_nuls or self._history.knows(note.revision)
+
+    def _read(self, file: _ListedFile) -> None:
+        """Take a file in as a note, or record why it cannot be one."""
+        self._forget(file.name)
+        is_settled = time.time() - file.status.st_ctime > _UNSETTLED_SECONDS
+        self._stamps[file.name] = stamp_of(file.status) if is_settled else None
+        if is_attachment(file.name):
+            return
+        path = _readable_path(file.name)
+        if file.status.st_size > MAX_NOTE_BYTES:
+            self._unreadable[path] = f"It is over the limit of {MAX_NOTE_BYTES:,} bytes."
             return
         try:
-            data = Path(file).read_bytes() if found.st_size <= MAX_NOTE_BYTES else None
+            data = (self._folder / file.name).read_bytes()
         except OSError as error:
             self._unreadable[path] = f"It cannot be read: {error.strerror}."
             return
-        note = Note.of(self._book, path, data, found.st_mtime) if data is not None else None
-        if note is None or (
-            note.content.count("\0") > len(note.content) / 100 and not self._history.knows(note.revision)
-        ):
-            self._unreadable[path] = "It is not text." if note else f"It is over the limit of {MAX_NOTE_BYTES:,} bytes."
+        note = Note.of(self._book, path, data, file.status.st_mtime)
+        if not self._is_text(note):
+            self._unreadable[path] = "It is not text."
             return
         self._notes[path] = note
         for key in _keys(note):
             self._by_key[key].add(note)
 
     def _scan(self) -> None:
+        """Look at every file, and read those that have changed."""
         if not self._stamps and not os.access(self._folder, os.F_OK):  # as for most books, on every search
             return
-        self._scanned, self._log_size = time.monotonic(), self._history.size()
-        gone, stamps = set(self._stamps), self._stamps
-        changed = []
-        for name, file, found in _files(str(self._folder)):
-            gone.discard(name)
-            if stamps.get(name) != stamp_of(found):
-                changed.append((name, file, found))
-        for name in gone:
+        self._scanned_at, self._log_size = time.monotonic(), self._history.size()
+        files = list(_files_in(str(self._folder)))
+        for name in self._stamps.keys() - {file.name for file in files}:
             self._forget(name)
-        for change in changed:
-            self._read(*change)
+        for file in files:
+            if self._stamps.get(file.name) != stamp_of(file.status):
+                self._read(file)
 
     def _follow_log(self) -> None:
+        """Read only the notes that the history says have changed."""
         size = self._history.size()
-        changes = list(self._history.changes(self._log_size)) if size != self._log_size else []
+        if size == self._log_size:
+            return
+        changes = list(self._history.changes(self._log_size))
         self._log_size = size
-        for name in {name for change in changes for name in (change.path, change.old_path) if name}:
-            self._reread(name)
-
-    def _reread(self, name: str) -> None:
-        try:
-            self._read(name, str(self._folder / name), (self._folder / name).stat())
-        except OSError:
-            self._forget(name)
+        old_paths = {change.old_path for change in changes if change.old_path}
+        for name in old_paths | {change.path for change in changes}:
+            try:
+                self._read(_ListedFile(name, (self._folder / name).stat()))
+            except OSError:
+                self._forget(name)
 
     def refresh(self, for_hints: bool = False) -> "NoteIndex":
-        """Looking at thousands of files would slow every search and write, so their hints may miss a name added by hand
-        for a few seconds. They never miss a change made through the API."""
+        """Catch up with the folder.
+
+        Looking at thousands of files would slow every search and write, so `for_hints` may miss a name added by hand
+        for a few seconds. It never misses a change made through the API.
+        """
         with self._lock:
-            if for_hints and len(self._stamps) > _ALWAYS_SCANNED and time.monotonic() - self._scanned < _HINT_SECONDS:
+            is_scan_recent = time.monotonic() - self._scanned_at < _HINT_SECONDS
+            if for_hints and is_scan_recent and len(self._stamps) > _ALWAYS_SCANNED:
                 self._follow_log()
             else:
                 self._scan()
@@ -126,11 +150,13 @@ class NoteIndex:
 
     @property
     def notes(self) -> dict[str, Note]:
+        """The notes, by path."""
         with self._lock:
             return self._notes.copy()
 
     @property
     def unreadable(self) -> dict[str, str]:
+        """The paths of the files that cannot be read as notes, each with the reason."""
         with self._lock:
             return self._unreadable.copy()
 
@@ -140,14 +166,21 @@ class NoteIndex:
         return True
 
     def named(self, key: str, recheck: bool = False) -> tuple[Note, ...]:
-        """The notes with this title, file name or alias, folded. `recheck` looks at their files first."""
+        """Find the notes with this folded title, file name or alias. `recheck` looks at their files first."""
         with self._lock:
             if recheck and any(map(self._has_changed, self._by_key.get(key, ()))):
                 self._scan()
             return tuple(sorted(self._by_key.get(key, ()), key=lambda note: note.path))
 
     def sharing_text(self, note: Note, most: int) -> set[Note]:
-        """Notes that may be nearly the same. What a great many share is a template, and tells little."""
+        """Find notes that may be nearly the same as this one.
+
+        Text that more than `most` notes share is a template and tells little, so only a few of those are returned.
+        """
+        found: set[Note] = set()
         with self._lock:
-            groups = [self._by_key.get(fingerprint, set()) for fingerprint in note.fingerprints]
-            return {other for group in groups for other in islice(group, most if len(group) <= most else 3)}
+            for fingerprint in note.fingerprints:
+                group = self._by_key.get(fingerprint, set())
+                is_template = len(group) > most
+                found.update(islice(group, _SAMPLES_OF_A_TEMPLATE) if is_template else group)
+        return found

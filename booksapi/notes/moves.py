@@ -3,49 +3,46 @@
 from collections.abc import Container
 
 from booksapi.notes.links import NoteLink
-from booksapi.notes.note import Note, stem_of
+from booksapi.notes.note import Note, NoteAddress, stem_of
 from booksapi.notes.vault import Graph, Vault
 
 
-def _address(note: Note | None) -> tuple[str, str] | None:
-    return (note.book, note.path) if note else None
+def _links_at_risk(graph: Graph, note: Note, visible: Container[str]) -> dict[NoteAddress, dict[NoteLink, Note]]:
+    """For each note with links that the move may break, find what those links mean now."""
+    meanings: dict[NoteAddress, dict[NoteLink, Note]] = {}
+    # The moved note's own links may be relative to its folder.
+    for source, links in [*graph.links_to(note), (note, note.links)]:
+        meanings[source.address] = {}
+        for link in links:
+            target = graph.resolve(link.target, source.book, source.path)
+            # Mending must not write a hidden note's path where the caller can read it.
+            if target and (target.book in visible or source.book not in visible):
+                meanings[source.address][link] = target
+    return meanings
 
 
 def move_note(vault: Vault, note: Note, new_path: str, visible: Container[str]) -> tuple[Note, list[Note]]:
-    """The moved note, and the notes whose links were mended. Every book's are, but the caller learns only of the
-    `visible`."""
-    before = Graph(vault, vault.books())
-    meant: dict[tuple[str, str], dict[NoteLink, tuple[str, str]]] = {}
-    moved_to = (note.book, vault.notebook(note.book).check_free(note.path, new_path))
+    """Move a note, and return it with the notes whose links were mended.
 
-    def now_at(old: Note) -> tuple[str, str]:
-        return moved_to if _address(old) == _address(note) else (old.book, old.path)
-
-    # Its own links may be relative to its folder.
-    for source, links in [*before.links_to(note), (note, note.links)]:
-        targets = {link: before.resolve(link.target, source.book, source.path) for link in links}
-        meant[now_at(source)] = {
-            link: now_at(target)
-            for link, target in targets.items()
-            if target and (target.book in visible or source.book not in visible)
-        }
-    vault.notebook(note.book).move(note.path, new_path)
-
-    after = Graph(vault, vault.books())
+    Every book's links are mended, but the caller learns only of the `visible` books' notes.
+    """
+    meanings = _links_at_risk(Graph(vault, vault.books()), note, visible)
+    moved = vault.notebook(note.book).move(note.path, new_path)
+    graph = Graph(vault, vault.books())
     mended = []
-    for (book, path), links_meant in meant.items():
+    for address, targets in meanings.items():
+        book, path = moved.address if address == note.address else address
         source = vault.notebook(book).read(path)
         content = source.content
-        for link in reversed(source.links):
-            address = links_meant.get(link)
-            found = after.resolve(link.target, book, path)
+        for link in reversed(source.links):  # from the end, so that the earlier links keep their positions
+            if link not in targets:
+                continue
+            target = moved if targets[link].address == note.address else targets[link]
             # Obsidian does not know a note by its title, so a link that only the old file name fitted must change too.
-            is_by_old_name = (
-                address == moved_to and link.target == stem_of(note.path) and link.target not in note.aliases
-            )
-            if address and (_address(found) != address or is_by_old_name):
-                target = after.target_for(vault.notebook(address[0]).read(address[1]), source, link)
-                content = content[: link.start] + target + content[link.end :]
+            is_by_old_name = target is moved and link.target == stem_of(note.path) and link.target not in note.aliases
+            if is_by_old_name or not graph.leads_to(link.target, source, target):
+                content = content[: link.start] + graph.target_for(target, source, link) + content[link.end :]
         if content != source.content:
-            mended.append(vault.notebook(book).write(path, content, "replace", source.revision, "mend_links")[0])
-    return vault.notebook(note.book).read(moved_to[1]), [each for each in mended if each.book in visible]
+            written, _ = vault.notebook(book).write(path, content, "replace", source.revision, "mend_links")
+            mended.append(written)
+    return vault.notebook(note.book).read(moved.path), [each for each in mended if each.book in visible]

@@ -5,8 +5,9 @@ import posixpath
 import re
 import time
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from bs4.dammit import UnicodeDammit
@@ -19,102 +20,178 @@ from booksapi.text.normal_form import one_line
 
 MAX_NOTE_BYTES = 2_000_000
 STATUSES = ("active", "hypothesis", "confirmed", "refuted", "superseded")
-_COLD_SECONDS = 60 * 24 * 3600
-_LONGEST_TITLE, _LONGEST_SUMMARY, _MOST_ALIASES = 120, 160, 30
+_REVISION_DIGITS = 16
+REVISION = re.compile(f"[0-9a-f]{{{_REVISION_DIGITS}}}")
+
+_COLD_SECONDS = timedelta(days=60).total_seconds()
+_LONGEST_TITLE = 120
+_LONGEST_SUMMARY = 160
+_LONGEST_STATUS = 40
+_MOST_ALIASES = 30
+_SUMMARY_WITHIN_CHARS = 2000
+_OPENING_CHARS = 3000
+_FINGERPRINTS = 6
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio, which scatters close numbers
+
 _TITLE_LINE = re.compile(r"\s*# +(.+)")
 _INLINE_TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
+_SUFFIX = re.compile(r"\.[A-Za-z]{1,8}$")
 
 
 def revision_of(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
+    """Name a version of a note by the hash of its bytes."""
+    return hashlib.sha256(data).hexdigest()[:_REVISION_DIGITS]
 
 
 def text_of_note(data: bytes) -> str:
+    """Decode a note's file, in whatever encoding an editor saved it."""
     return UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or ""
 
 
 def name_key(name: str) -> str:
+    """Fold a name into the form in which names are compared."""
     return fold(one_line(name))
 
 
 def stem_of(path: str) -> str:
-    return re.sub(r"\.[A-Za-z]{1,8}$", "", posixpath.basename(path))
+    """Give a path's file name without its suffix."""
+    return _SUFFIX.sub("", posixpath.basename(path))
+
+
+def _fingerprints(text: str) -> list[int]:
+    """Hash each run of four characters, and keep the few least hashes."""
+    codes = codes_of(text).astype(np.uint64)
+    first, second, third, fourth = codes[:-3], codes[1:-2], codes[2:-1], codes[3:]
+    runs = (first << 48) ^ (second << 32) ^ (third << 16) ^ fourth
+    # Twice as many as are wanted, since a run that is repeated has the same hash.
+    least = np.sort(runs * _HASH_MULTIPLIER)[: 2 * _FINGERPRINTS]
+    return list(dict.fromkeys(least.tolist()))[:_FINGERPRINTS]
+
+
+class NoteAddress(NamedTuple):
+    """Where a note is. As text, it is the note's path inside the vault."""
+
+    book: str
+    path: str
+
+    def __str__(self) -> str:
+        return f"{self.book}/{self.path}"
 
 
 @dataclass(frozen=True, eq=False)
 class Note:
+    """One version of a note. Whatever its text says about it is worked out when first asked for."""
+
     book: str
     path: str
     content: str
     revision: str
-    modified: float
+    modified: float  # in seconds since the epoch
 
     @classmethod
     def of(cls, book: str, path: str, data: bytes, modified: float) -> "Note":
+        """Make a note from its file's bytes."""
         return cls(book, path, text_of_note(data), revision_of(data), modified)
 
+    @property
+    def address(self) -> NoteAddress:
+        return NoteAddress(self.book, self.path)
+
     @cached_property
-    def _parts(self) -> tuple[dict[str, object], str]:
+    def _fields_and_body(self) -> tuple[dict[str, object], str]:
         fields, body = split_front_matter(self.content)
         return {key.lower(): value for key, value in fields.items()}, body
 
     @property
+    def _fields(self) -> dict[str, object]:
+        fields, _ = self._fields_and_body
+        return fields
+
+    @property
     def body(self) -> str:
-        return self._parts[1]
+        """The text after the front matter."""
+        _, body = self._fields_and_body
+        return body
+
+    @cached_property
+    def opening(self) -> str:
+        """The start of the body, by which notes are compared."""
+        return self.body.strip()[:_OPENING_CHARS]
 
     @property
     def has_broken_front_matter(self) -> bool:
-        found = FRONT_MATTER.match(self.content) if not self._parts[0] else None
+        """Whether it opens with what looks like fields, and is not valid YAML."""
+        if self._fields:
+            return False
+        found = FRONT_MATTER.match(self.content)
         return found is not None and ":" in found["yaml"] and fields_in(found["yaml"]) is None
 
     def field(self, key: str) -> str:
-        value = self._parts[0].get(key)
+        """Give a field of the front matter as text, which is empty if the field is missing or null."""
+        value = self._fields.get(key)
         if isinstance(value, list) and len(value) == 1:  # YAML takes an unquoted [[link]] for a list in a list
             value = value[0]
         text = " ".join(texts_in(value))
         return "" if text in ("null", "~") else text
 
-    def _listed(self, key: str, old_key: str) -> list[str]:
-        value = self._parts[0].get(key, self._parts[0].get(old_key))
-        items = re.split("[,，、]", value) if isinstance(value, str) else value
-        # YAML does not part [孔明，卧龙] at the Chinese comma.
-        return [part for item in texts_in(items) for part in texts_in(re.split("[，、]", item))]
+    def _list_field(self, key: str, singular_key: str) -> list[str]:
+        """Give the items of a field that is a YAML list, or one text with commas. Older vaults use the singular key."""
+        value = self._fields.get(key, self._fields.get(singular_key))
+        if isinstance(value, str):
+            value = value.split(",")
+        items = []
+        for text in texts_in(value):
+            items += texts_in(re.split("[，、]", text))  # YAML does not part [孔明，卧龙] at the Chinese comma
+        return items
 
     @cached_property
     def title(self) -> str:
-        heading = _TITLE_LINE.match(self.body)
-        return (self.field("title") or one_line(heading[1] if heading else "") or stem_of(self.path))[:_LONGEST_TITLE]
+        """The title in its front matter, or else its opening heading, or else its file name."""
+        found = _TITLE_LINE.match(self.body)
+        heading = one_line(found[1]) if found else ""
+        title = self.field("title") or heading or stem_of(self.path)
+        return title[:_LONGEST_TITLE]
 
     @cached_property
     def aliases(self) -> list[str]:
-        return [alias[:_LONGEST_TITLE] for alias in self._listed("aliases", "alias")[:_MOST_ALIASES]]
+        aliases = self._list_field("aliases", "alias")[:_MOST_ALIASES]
+        return [alias[:_LONGEST_TITLE] for alias in aliases]
 
     @cached_property
     def names(self) -> dict[str, str]:
-        """What it is called, each under its folded form."""
+        """Its title, file name and aliases, each under its folded form."""
         return {name_key(name): name for name in [self.title, stem_of(self.path), *self.aliases]}
 
     @cached_property
     def tags(self) -> list[str]:
-        listed = [tag.lstrip("#") for tag in self._listed("tags", "tag")]
-        return list(dict.fromkeys(listed + (_INLINE_TAG.findall(self.body) if "#" in self.body else [])))
+        """The tags in its front matter, then the #tags in its body."""
+        tags = [tag.lstrip("#") for tag in self._list_field("tags", "tag")]
+        if "#" in self.body:
+            tags += _INLINE_TAG.findall(self.body)
+        return list(dict.fromkeys(tags))
 
     @cached_property
     def status(self) -> str:
-        return self.field("status").lower()[:40] or ("superseded" if self.field("superseded_by") else "active")
+        if status := self.field("status"):
+            return status.lower()[:_LONGEST_STATUS]
+        return "superseded" if self.field("superseded_by") else "active"
+
+    def _first_line_of_prose(self) -> str:
+        for line in self.body[:_SUMMARY_WITHIN_CHARS].splitlines():
+            if line.strip() and not line.startswith(("#", "---")):
+                return one_line(line)
+        return ""
 
     @cached_property
     def summary(self) -> str:
-        lines = (line for line in self.body[:2000].splitlines() if line.strip() and not line.startswith(("#", "---")))
-        summary = self.field("summary") or one_line(next(lines, ""))
+        """The summary in its front matter, or else its first line of prose."""
+        summary = self.field("summary") or self._first_line_of_prose()
         return summary if len(summary) <= _LONGEST_SUMMARY else summary[: _LONGEST_SUMMARY - 1] + "…"
 
     @cached_property
     def fingerprints(self) -> list[int]:
-        """The least few hashes of its runs of four characters. Notes that are nearly the same share some."""
-        codes = codes_of(self.body.strip()[:3000]).astype(np.uint64)
-        runs = codes[:-3] << np.uint64(48) ^ codes[1:-2] << np.uint64(32) ^ codes[2:-1] << np.uint64(16) ^ codes[3:]
-        return list(dict.fromkeys(np.sort(runs * np.uint64(0x9E3779B97F4A7C15))[:12].tolist()))[:6]
+        """A few hashes of its opening. Notes that are nearly the same share some."""
+        return _fingerprints(self.opening)
 
     @cached_property
     def links(self) -> list[NoteLink]:
@@ -123,8 +200,11 @@ class Note:
     @cached_property
     def link_keys(self) -> set[str]:
         """The names, folded, that a note must have for one of the links to mean it."""
-        keys = {name_key(link.target) for link in self.links}
-        return {form for key in keys for form in (key, posixpath.basename(key), stem_of(key))}
+        keys = set()
+        for link in self.links:
+            key = name_key(link.target)
+            keys |= {key, posixpath.basename(key), stem_of(key)}
+        return keys
 
     @property
     def updated(self) -> datetime:
@@ -132,9 +212,13 @@ class Note:
 
     @cached_property
     def last_cited(self) -> int:
-        """The latest chapter of its own book that it cites; 0 if it cites none."""
-        citations = (each for group in citations_in(self.content) for each in group.citations)
-        return max((each.ref.chapter for each in citations if each.book in ("", self.book)), default=0)
+        """The latest chapter that it cites of the book that it is about, or 0 if it cites none."""
+        latest = 0
+        for cited in citations_in(self.content):
+            for citation in cited.citations:
+                if citation.book in ("", self.book):
+                    latest = max(latest, citation.ref.chapter)
+        return latest
 
     @property
     def is_todo(self) -> bool:
@@ -142,4 +226,5 @@ class Note:
 
     @property
     def is_cold(self) -> bool:
+        """Whether it has gone unchanged for so long that `recall` ranks it last."""
         return time.time() - self.modified > _COLD_SECONDS

@@ -6,28 +6,40 @@ import yaml
 
 from booksapi.text.normal_form import one_line
 
+_LONGEST_YAML = 20_000
 FRONT_MATTER = re.compile(
-    r"\ufeff?---[ \t]*\r?\n(?P<yaml>.{0,20000}?)^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.DOTALL | re.MULTILINE
+    r"\ufeff?---[ \t]*\r?\n"  # the opening line, after any byte order mark
+    rf"(?P<yaml>.{{0,{_LONGEST_YAML}}}?)"
+    r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)",  # the closing line
+    re.DOTALL | re.MULTILINE,
 )
 
 
 def fields_in(source: str) -> dict[str, object] | None:
-    """Every value is left as text, so that an alias "No" or "007" stays what it was. None if it is no mapping."""
+    """Read YAML as fields, or return None if it is not a mapping.
+
+    Every value is left as text, so that an alias "No" or "007" stays what it was.
+    """
     try:
         fields = yaml.load(source, yaml.CBaseLoader)
     except (yaml.YAMLError, RecursionError, TypeError, ValueError):
         return None
-    return fields if isinstance(fields, dict) else None if fields else {}
+    if not fields:
+        return {}
+    return fields if isinstance(fields, dict) else None
 
 
 def split_front_matter(text: str) -> tuple[dict[str, object], str]:
-    """Its fields, and what follows. What cannot be read as front matter stays part of the text."""
+    """Part a text into its fields and its body. What cannot be read as front matter stays in the body."""
     found = FRONT_MATTER.match(text)
     fields = fields_in(found["yaml"]) if found else None
-    return (fields, text[found.end() :]) if found and fields is not None else ({}, text)
+    if found is None or fields is None:
+        return {}, text
+    return fields, text[found.end() :]
 
 
 def texts_in(value: object) -> list[str]:
-    """A field that may be one text or a list of them."""
-    values = value if isinstance(value, list) else [value]
-    return [text for item in values if isinstance(item, str) and (text := one_line(item))]
+    """List the texts of a field, which may hold one or several. Each is put on one line, and empty ones are dropped."""
+    items = value if isinstance(value, list) else [value]
+    texts = [one_line(item) for item in items if isinstance(item, str)]
+    return [text for text in texts if text]
