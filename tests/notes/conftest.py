@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 
@@ -33,3 +35,15 @@ class Notes:
 @pytest.fixture
 def notes(api):
     return Notes(api)
+
+
+@pytest.fixture(scope="module")
+def _notes_of_the_module(shared_api):
+    return Notes(shared_api)
+
+
+@pytest.fixture
+def shared_notes(_notes_of_the_module):
+    """An empty folder of notes in a library that the module shares, for tests that need no empty history."""
+    yield _notes_of_the_module
+    shutil.rmtree(_notes_of_the_module.folder, ignore_errors=True)

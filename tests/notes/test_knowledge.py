@@ -22,7 +22,8 @@ from tests.support.epubs import write
         ("[@other/1:1]", "no book other"),
     ],
 )
-def test_citations_are_checked_and_the_note_is_saved_all_the_same(notes, content, warning):
+def test_citations_are_checked_and_the_note_is_saved_all_the_same(shared_notes, content, warning):
+    notes = shared_notes
     warnings = notes.write("a.md", content)["warnings"]
     assert warning in warnings[0] if warning else warnings == []
     assert notes.text("a.md") == content and bool(notes.problems()) == bool(warning)

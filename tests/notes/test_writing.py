@@ -7,7 +7,8 @@ from http.client import HTTPException
 
 import pytest
 
-from tests.support.epubs import story, write
+from tests.support.api import Api
+from tests.support.epubs import write
 from tests.support.processes import eventually
 
 NOTE = "---\ntitle: 看园的人\naliases: [老吴]\n---\n他在果园里住了四十年，每一棵梨树都是他亲手种下的。\n"
@@ -46,11 +47,12 @@ def test_the_three_modes(notes, api):
         "a.png",
     ],
 )
-def test_an_unsafe_path_is_refused(notes, api, tmp_path, path):
+def test_an_unsafe_path_is_refused(shared_notes, tmp_path, path):
+    notes = shared_notes
     notes.write("a.md", "here")
     (notes.folder / "link").symlink_to(tmp_path)
     body = {"action": "write_memory", "book": notes.book, "path": path, "content": "x"}
-    assert api.problem(400, "POST", "/api/books_api", json=body)["code"] == "bad_path"
+    assert notes.api.problem(400, "POST", "/api/books_api", json=body)["code"] == "bad_path"
     assert not list(tmp_path.rglob("x.md"))
 
 
@@ -91,7 +93,8 @@ def test_every_revision_can_be_read_and_a_deleted_note_restored(notes, api):
         ({"section": "Doubts", "content": "None."}, "Later.\n", "Later.\n\n## Doubts\nNone.\n"),
     ],
 )
-def test_an_edit_leaves_the_rest_as_typed(notes, newline, changes, old, new):
+def test_an_edit_leaves_the_rest_as_typed(shared_notes, newline, changes, old, new):
+    notes = shared_notes
     typed = "---\n# mine\nstatus:   hypothesis  # for now\ntags:\n    - a\n    - b\n# also mine\nid: '007'\n---\n"
     typed += "## Clues\nIda\nsaw it.\n\n## End\nLater.\n"
     notes.write("a.md", typed.replace("\n", newline))
@@ -123,10 +126,11 @@ def test_an_edit_that_does_not_fit_changes_nothing(notes, api):
     ],
     ids=["bom", "crlf", "gbk", "utf-16", "decomposed name"],
 )
-def test_a_note_reads_the_same_however_an_editor_saved_it(notes, api, name, data):
+def test_a_note_reads_the_same_however_an_editor_saved_it(shared_notes, name, data):
+    notes = shared_notes
     write(notes.folder / name, data)
     write(notes.folder / "broken.md", b"\0\1\2" * 99)
-    assert [(note["path"], note["title"]) for note in api.get(notes.url)["notes"]] == [("café.md", "看园的人")]
+    assert [(note["path"], note["title"]) for note in notes.api.get(notes.url)["notes"]] == [("café.md", "看园的人")]
     assert notes.text("café.md").replace("\r\n", "\n") == NOTE and notes.recalled("老吴") == ["café.md"]
     notes.write("café.md", "又及。", mode="append")
     assert (notes.folder / name).read_text("utf-8") == NOTE + "又及。" and (
@@ -135,9 +139,9 @@ def test_a_note_reads_the_same_however_an_editor_saved_it(notes, api, name, data
     ) in notes.problems()
 
 
-def test_writers_in_several_processes_lose_nothing(product, tmp_path):
-    product.serve(write(tmp_path / "a.epub", story()))
-    url = "/api/books/the-orchard/memory"
+def test_writers_in_several_processes_lose_nothing(product, notes):
+    product.serve()
+    url = notes.url
     revision = product.call("PUT", f"{url}/race.md", {"content": "start"})[1]["revision"]
     with ThreadPoolExecutor(16) as pool:
         list(
@@ -150,7 +154,7 @@ def test_writers_in_several_processes_lose_nothing(product, tmp_path):
     assert sorted(map(int, product.get(f"{url}/log.md")["content"].split())) == list(range(100))
 
 
-def test_every_acknowledged_write_outlasts_a_killed_server(product):
+def test_every_acknowledged_write_outlasts_a_killed_server(product, open_library, tmp_path):
     product.serve()
     acknowledged = []
 
@@ -168,8 +172,6 @@ def test_every_acknowledged_write_outlasts_a_killed_server(product):
     product.stop(signal.SIGKILL)
     for writer in writers:
         writer.join()
-    product.serve()
-    kept = [
-        line for note in product.every("notes", "/api/recall", book="_personal") for line in note["content"].split()
-    ]
+    after_restart = Api(open_library(), tmp_path).every("notes", "/api/recall", book="_personal")
+    kept = [line for note in after_restart for line in note["content"].split()]
     assert set(acknowledged) <= set(kept) and len(kept) == len(set(kept))
