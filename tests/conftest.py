@@ -8,7 +8,9 @@ import pytest
 from booksapi.library.library import Library
 from booksapi.settings import Settings
 from tests.support.api import Api
+from tests.support.commands import Commands
 from tests.support.databases import database_server
+from tests.support.model import scripted_model
 from tests.support.processes import Product
 
 for name in [name for name in os.environ if name.startswith("BOOKSAPI_") and name != "BOOKSAPI_POSTGRES_BIN"]:
@@ -58,8 +60,20 @@ def api(library, tmp_path):
 
 
 @pytest.fixture
+def cli(tmp_path, database_url):
+    """The command line in this process, on the same library and database as `api`."""
+    return Commands(tmp_path, database_url=database_url)
+
+
+@pytest.fixture
+def model():
+    with scripted_model() as server:
+        yield server
+
+
+@pytest.fixture
 def product(tmp_path, database_url):
-    """The installed command, on the same library and database as `api`."""
+    """The installed command in processes of its own, on the same library and database as `api`."""
     with Product(tmp_path, database_url=database_url) as product:
         yield product
 

@@ -29,14 +29,21 @@ def test_chapters_with_the_pieces_of_a_term_but_not_the_term_are_seldom_proposed
     assert 42 in proposed(api, rare) and len(proposed(api, rare)) <= 10
 
 
-@pytest.mark.parametrize("mode", ["force_custom_plan", "force_generic_plan"])
-def test_candidates_come_from_the_gin_index_in_a_prepared_plan_too(api, mode):
+def scans(connection, relation):
+    """How often this connection has scanned a table or an index, of the scans that it has not yet reported."""
+    return connection.exec_driver_sql(f"SELECT pg_stat_get_xact_numscans('booksapi.{relation}'::regclass)").scalar()
+
+
+def test_a_term_in_every_chapter_is_looked_up_in_the_gin_index_and_nothing_is_prepared(api):
+    """The planner would read the whole table for such a term, and a prepared statement would break PgBouncer."""
     api.add([(f"Part {n}", ["the tide 潮水"]) for n in range(300)])
+    asked = probes(parse_query("潮水").terms[0], ["en"])
+    repeats = 10  # psycopg's default is to prepare a statement after five runs
     with api.library.database.snapshot() as connection:
         connection.exec_driver_sql("ANALYZE booksapi.chapter_parts")
-        queries.candidates(connection, [])
-        statement = queries._CANDIDATES.text.replace(":tsquery", "$1").replace(":bits", "$2")
-        driver = connection.connection.driver_connection
-        driver.execute(f"SET LOCAL plan_cache_mode = {mode}; PREPARE asked (text, integer[]) AS {statement}")
-        plan = str(driver.execute("EXPLAIN EXECUTE asked ('潮&水', '{1,2,3}')").fetchall())
-    assert "Bitmap Index Scan on chapter_parts_lexemes" in plan
+        of_table, of_index = scans(connection, "chapter_parts"), scans(connection, "chapter_parts_lexemes")
+        for _ in range(repeats):
+            assert list(queries.candidates(connection, asked).values()) == [set(range(1, 301))]
+        assert scans(connection, "chapter_parts") == of_table
+        assert scans(connection, "chapter_parts_lexemes") == of_index + repeats
+        assert connection.exec_driver_sql("SELECT count(*) FROM pg_prepared_statements").scalar() == 0

@@ -18,6 +18,9 @@ class Reads:
             items += page[key]
         return items
 
+    def book_ids(self):
+        return [book["id"] for book in self.every("books", "/api/books")]
+
     def search(self, book, q, **parameters):
         return self.get("/api/search", book=book, q=q, **parameters)
 

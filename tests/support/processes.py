@@ -120,10 +120,11 @@ class Product(Reads):
         return self.wait_until_serving(self.spawn("serve", "--port", port, *arguments), port)
 
     def postgres_pid(self):
-        (note,) = [
-            each for each in clusters_folder().glob("*/library") if each.read_text() == str(self.library.resolve())
-        ]
-        return int((note.parent / "data/postmaster.pid").read_text().split()[0])
+        for marker in clusters_folder().glob("*/library"):
+            with suppress(FileNotFoundError):  # another test may be discarding its cluster
+                if marker.read_bytes() == os.fsencode(self.library.resolve()):
+                    return int((marker.parent / "data/postmaster.pid").read_text().split()[0])
+        raise AssertionError(f"No private PostgreSQL runs for {self.library}")
 
     def stop(self, how=signal.SIGTERM):
         """SIGINT and SIGKILL go to the workers too, as from a terminal or a power cut."""

@@ -13,6 +13,8 @@ from psycopg.conninfo import conninfo_to_dict
 from tests.support.epubs import ORCHARD, story, write
 from tests.support.processes import ROOT, Product, eventually, free_port, program
 
+pytestmark = pytest.mark.slow
+
 
 def listens(port):
     socket.create_connection(("127.0.0.1", port)).close()

@@ -1,4 +1,4 @@
-"""The README, the docs, the wheel and the image."""
+"""Installing from a checkout, by make and by the image's steps."""
 
 import json
 import os
@@ -11,17 +11,11 @@ from pathlib import Path
 
 import pytest
 
-from booksapi.api.render.reference import reference
-from booksapi.settings import Settings
-from tests.support.api import Api
 from tests.support.epubs import story, write
 from tests.support.processes import ROOT, Product, free_port, living, program
 
+pytestmark = pytest.mark.slow
 README = (ROOT / "README.md").read_text("utf-8")
-
-
-def blocks(text, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.S | re.M)
 
 
 def shell(command, **options):
@@ -44,13 +38,13 @@ def checkout(tmp_path):
 
 
 def test_make_run_serves_the_samples_and_the_readme_s_examples_run(checkout, tmp_path):
-    port, own = free_port(), write(tmp_path / "my books/a.epub", story()).parent
+    port, books = free_port(), write(tmp_path / "my books/a.epub", story()).parent
     environment = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
     with Product(tmp_path) as product:
         make = product.spawn(
             "run",
             f"PORT={port}",
-            f"BOOKS={own}",
+            f"BOOKS={books}",
             f"PYTHON={sys.executable}",
             command=["make"],
             cwd=checkout,
@@ -75,34 +69,6 @@ def test_make_run_serves_the_samples_and_the_readme_s_examples_run(checkout, tmp
         postgres = product.postgres_pid()
         product.stop(signal.SIGINT)
         assert postgres not in living()
-
-
-def test_the_python_example_runs(product, tmp_path):
-    write(tmp_path / "orchard.epub", story())
-    (example,) = blocks((ROOT / "docs/agents.md").read_text("utf-8"), "python")
-    product.command = [sys.executable]
-    assert product.run("-c", example).stdout.startswith("1:2 ")
-
-
-def test_the_reference_is_up_to_date_and_every_setting_and_link_is_sound():
-    assert (ROOT / "docs/api.md").read_text("utf-8") == reference(), "run `make docs`"
-    table = (ROOT / "docs/settings.md").read_text("utf-8")
-    assert [name for name in Settings.model_fields if f"`BOOKSAPI_{name.upper()}`" not in table] == []
-    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
-        targets = re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text("utf-8"))
-        assert [target for target in targets if not (page.parent / target).exists()] == [], page
-
-
-def test_a_library_of_the_first_format_opens_whole(open_library, tmp_path):
-    shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "library")
-    api = Api(open_library(), tmp_path)
-    assert [book["id"] for book in api.get("/api/books")["books"]] == ["chats-claude", "guo-yuan", "the-orchard"]
-    assert api.refs("the-orchard", "frost") == ["1:2"] and api.refs("guo-yuan", "梨花") == ["1:1"]
-    assert api.search("chats-claude", "september")["hits"][0]["speaker"] == "assistant"
-    assert api.get("/api/books/the-orchard/toc", q="harvest")["chapters"][0]["digest"]["model"] == "example"
-    first = api.get("/api/books/the-orchard/memory-history", path="人物/Ida.md")["changes"][-1]["revision"]
-    assert api.get("/api/books/the-orchard/memory/人物/Ida.md", revision=first)["content"] == "A grower."
-    assert api.get("/api/todos")["todos"][0]["due"] == "2027-01-05" and api.add(title="Gone") == "gone"
 
 
 def test_the_image_s_own_steps_and_command_against_a_separate_postgresql(checkout, database_url, tmp_path):

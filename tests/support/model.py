@@ -2,9 +2,8 @@
 
 import json
 import threading
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-
-import pytest
 
 KEY = "sk-never-shown"
 TOPICS = [("pear", "fruit"), ("frost", "cold"), ("wasp", "insect")]
@@ -52,8 +51,8 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(data)
 
 
-@pytest.fixture
-def model(product):
+@contextmanager
+def scripted_model():
     """Its script has replies, (tool, arguments), HTTP statuses, and None for silence. The last step repeats."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.script, server.requests = [], []
@@ -63,7 +62,6 @@ def model(product):
             "model_key": KEY,
         }
         server.told = lambda: json.dumps(server.requests[-1]["messages"], ensure_ascii=False)
-        product.settings |= server.settings
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
         yield server
         server.shutdown()

@@ -1,0 +1,20 @@
+"""The commands that list, read and search books."""
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def orchard(api):
+    api.add()
+
+
+def test_books_are_listed_and_read(cli):
+    assert cli.run("books").stdout == "the-orchard\tThe Orchard\t\t3 ch.\n"
+    assert cli.run("toc", "orchard", "cider").stdout == "3\tCider\t33\n"
+    assert cli.run("read", "orchard", "2").stdout == "Windfall\n2:1 Wasps had the best of the plums.\n"
+
+
+def test_a_search_that_finds_nothing_advises_and_a_trace_counts(cli):
+    assert "Try frost" in cli.run("search", "frots", status=1).stderr
+    assert "the-orchard" in cli.run("search", "frost", "--book", "nothing", status=2).stderr
+    assert "1–1\t1" in cli.run("trace", "frost", "-b", "orchard").stdout

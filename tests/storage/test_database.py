@@ -1,0 +1,75 @@
+"""The database as an index of one library's folder."""
+
+import shutil
+
+import pytest
+
+from booksapi.errors import Conflict
+from booksapi.search.index import lexemes
+from booksapi.storage.postgres import book_rows
+from tests.support.api import Api
+from tests.support.epubs import ORCHARD, story
+
+LONGER = [*ORCHARD, ("Winter", ["The barrels were full."])]
+
+
+def test_a_book_is_whole_or_absent_and_the_next_start_heals(api, open_library, monkeypatch):
+    copy = book_rows._copy
+
+    def fail_halfway(connection, table, rows):
+        if table == "chapter_parts":
+            raise KeyboardInterrupt
+        copy(connection, table, rows)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(book_rows, "_copy", fail_halfway)
+        api.add()
+    assert api.book_ids() == []
+    open_library()
+    assert api.chapters("the-orchard") == ORCHARD
+
+
+def test_the_database_follows_a_folder_restored_from_a_copy(api, tmp_path):
+    book, root = api.add(), api.library.shelf.root
+    shutil.copytree(root, tmp_path / "backup")
+    api.add(LONGER)
+    api.add(title="Later")
+    assert api.search(book, "barrels")["total"] == 1
+    shutil.rmtree(root)
+    shutil.copytree(tmp_path / "backup", root)
+    api.library.synchronise()
+    assert api.book_ids() == [book] and api.search(book, "barrels")["total"] == 0
+
+
+def test_a_new_database_or_index_version_gives_the_same_book(api, open_library, new_database, tmp_path, monkeypatch):
+    book = api.add()
+    next((api.library.shelf.root / "books" / book).glob("source-*")).unlink()  # the text is not split again
+    assert Api(open_library(database_url=new_database()), tmp_path).chapters(book) == ORCHARD
+    monkeypatch.setattr("booksapi.library.ingest.indexer.index_version", lambda: "next")
+    with open_library().database.snapshot() as connection:
+        assert book_rows.versions(connection)[book].index_version == "next" != lexemes.index_version()
+
+
+def test_one_damaged_book_keeps_no_other_closed_and_can_be_replaced(api, open_library, new_database, tmp_path):
+    book, other = api.add(), api.add(title="Other")
+    next((api.library.shelf.root / "books" / book).glob("text-*")).write_bytes(b"rubbish")
+    fresh = Api(open_library(database_url=new_database()), tmp_path)
+    assert fresh.book_ids() == [other] and f"--replace {book}" in fresh.library.synchronise()[0]
+    fresh.import_file("a.epub", story(), replace=book)
+    assert fresh.chapters(book) == ORCHARD
+
+
+def test_another_library_s_database_is_refused_untouched_until_forced(api, open_library, new_database, tmp_path):
+    api.add()
+    open_library(library=tmp_path / "other", database_url=new_database())
+    for folder, code in [("other", "other_library"), ("unmounted", "library_missing")]:
+        with pytest.raises(Conflict) as refusal:
+            open_library(library=tmp_path / folder)
+        assert refusal.value.code == code and "rebuild --force" in refusal.value.hint
+    assert api.book_ids() == ["the-orchard"] and not (tmp_path / "unmounted").exists()
+    assert Api(open_library(take_over=True, library=tmp_path / "other"), tmp_path).book_ids() == []
+
+
+def test_a_database_that_is_not_utf8_is_refused(open_library, new_database):
+    with pytest.raises(Conflict, match="LATIN1"):
+        open_library(database_url=new_database("ENCODING 'LATIN1'"))

@@ -1,0 +1,46 @@
+"""The kinds of caller, what each may call, and sound arguments for any operation."""
+
+from booksapi.api.registry import operations
+
+# Stated here and not taken from the code, so that a new operation fails until someone has decided on it.
+PUBLIC = {
+    "describe",
+    "list_books",
+    "get_book",
+    "get_toc",
+    "search",
+    "trace",
+    "check_quote",
+    "read_chapter",
+    "read_context",
+    "list_memory",
+    "read_memory",
+    "recall",
+}
+AGENT = PUBLIC | {"memory_history", "check_memory", "write_memory", "edit_memory", "delete_memory"}
+FULL = AGENT | {"list_todos", "add_todo", "update_todo", "import_book", "remove_book"}
+
+TOKENS = {"token": "owner-key", "agent_token": "agent-key"}
+SOUND = {
+    "q": "frost",
+    "text": "frost",
+    "path": "a.md",
+    "ref": "1:1",
+    "chapter": 1,
+    "content": "x",
+    "id": "x",
+    "filename": "x",
+}
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
+
+
+def arguments(name, book):
+    fields = operations()[name].parameters.model_fields
+    return {
+        key: value
+        for key, value in (SOUND | {"book": book}).items()
+        if key in fields and (key == "book" or fields[key].is_required())
+    }

@@ -1,0 +1,96 @@
+"""Chats, personal notes, todos and old revisions are kept from callers who may not see them."""
+
+import json
+
+import pytest
+
+from tests.support.api import Api
+from tests.support.callers import AGENT, PUBLIC, TOKENS, arguments, bearer
+from tests.support.exports import claude
+
+BOOK = "the-orchard"
+PRIVATE_BOOKS = ["chats-claude", "chats", "_personal"]
+CITATION = "chats-claude/1:1"  # the public note has it, so a reply may repeat it and deny its book
+CHANGES = {"write_memory": {"mode": "append"}, "edit_memory": {"old_text": "a frost", "new_text": "the frost"}}
+CALLERS = {"agent": (bearer("agent-key"), AGENT), "public": ({}, PUBLIC)}
+
+
+@pytest.fixture
+def owner(open_library, tmp_path):
+    """The owner of a library in which all that is private says Zebra."""
+    owner = Api(open_library(**TOKENS, public_read=True), tmp_path, bearer("owner-key"))
+    owner.add()
+    owner.import_file("a.json", json.dumps([claude("Zebra frost", [("user", "Zebra frost, zebra.")])]))
+    owner.note(BOOK, "a.md", f"[[hush]] “a frost” [@{CITATION}]")
+    for private in ("_personal", "chats-claude"):
+        owner.note(private, "hush.md", "---\naliases: [frost]\n---\nZebra frost [[a]]")
+    owner.send("POST", "/api/todos", text="Zebra frost")
+    assert "Zebra" in str(owner.search("chats-claude", "frost"))  # which also puts the chat in the cache
+    return owner
+
+
+def call_without_a_leak(api, name, given):
+    response = api.call("POST", "/api/books_api", json=given | {"action": name})
+    secrets = ["Zebra", "zebra", "hush.md", 'conversations"']
+    if given.get("book") != "chats-claude":
+        secrets.append("chats-claude")
+    text = response.text.replace(CITATION, "").replace("has no book chats-claude", "")
+    assert [secret for secret in secrets if secret in text] == [], (name, given, text)
+    return response
+
+
+@pytest.mark.parametrize("caller", CALLERS)
+def test_no_operation_shows_what_is_private(owner, tmp_path, caller):
+    headers, allowed = CALLERS[caller]
+    other = Api(owner.library, tmp_path, headers)
+    for name in sorted(AGENT - {"delete_memory"}):
+        for book in (BOOK, *PRIVATE_BOOKS):
+            given = arguments(name, book) | CHANGES.get(name, {})
+            response = call_without_a_leak(other, name, given)
+            if name not in allowed:
+                expected = {"token_needed"}
+            elif given.get("book") == "_personal":
+                expected = {"book_not_found", "full_access_needed", "token_needed"}
+            elif given.get("book") in PRIVATE_BOOKS:
+                expected = {"book_not_found"}
+            else:
+                expected = {None}
+            assert response.json.get("code") in expected, (name, given, response.text)
+
+
+@pytest.mark.parametrize("caller", CALLERS)
+def test_no_search_of_the_whole_library_shows_what_is_private(owner, tmp_path, caller):
+    other = Api(owner.library, tmp_path, CALLERS[caller][0])
+    for name in ("search", "recall"):
+        for q in ("frost", "zebro", "frost bite"):
+            assert call_without_a_leak(other, name, {"q": q}).status_code == 200
+        assert call_without_a_leak(other, name, {"q": "@hush"}).json["code"] == "note_not_found"
+    assert other.get("/api/search", q="frost")["total"] == other.get("/api/books")["total"] == 1
+
+
+@pytest.mark.parametrize("caller", CALLERS)
+def test_no_page_shows_what_is_private(owner, tmp_path, caller):
+    other = Api(owner.library, tmp_path, CALLERS[caller][0])
+    revealing = {"/search?q=frost": 200, "/book/chats-claude/1": 404, f"/book/{BOOK}/notes/a.md": 200}
+    assert all("Zebra" in owner.call("GET", page).text for page in revealing)
+    for page, status in (revealing | {"/": 200, "/book/chats-claude/cover": 404, f"/book/{BOOK}/notes": 200}).items():
+        response = other.call("GET", page)
+        assert response.status_code == status, page
+        assert "Zebra" not in response.text and "hush.md" not in response.text.replace("path=hush.md", ""), page
+
+
+def test_the_public_cannot_read_an_old_revision(open_library, tmp_path):
+    library = open_library(**TOKENS, public_read=True)
+    owner = Api(library, tmp_path, bearer("owner-key"))
+    old = owner.note(book := owner.add(), "a.md", "First.")["revision"]
+    owner.note(book, "a.md", "Second.", mode="replace")
+    Api(library, tmp_path).problem(401, "GET", f"/api/books/{book}/memory/a.md?revision={old}")
+
+
+def test_a_move_does_not_reveal_a_private_path(open_library, tmp_path):
+    library = open_library(**TOKENS)
+    owner, agent = (Api(library, tmp_path, bearer(key)) for key in TOKENS.values())
+    owner.note("_personal", "health/diary.md", "Private.")
+    agent.note(book := owner.add(), "a.md", "[[diary]]")
+    agent.send("PATCH", f"/api/books/{book}/memory/a.md", new_path="diary.md")
+    assert agent.get(f"/api/books/{book}/memory/diary.md")["content"] == "[[diary]]"
