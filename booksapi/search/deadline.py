@@ -1,4 +1,4 @@
-"""A thread cannot be interrupted, so long work checks the time itself."""
+"""The time limit of a call. A thread cannot be interrupted, so long work checks the time itself."""
 
 import time
 
@@ -8,6 +8,8 @@ SEARCH_SECONDS = 10
 
 
 class Deadline:
+    """The moment by which a call must have finished, counted from when this is made."""
+
     def __init__(self, seconds: float = SEARCH_SECONDS) -> None:
         self._seconds = seconds
         self._end = time.monotonic() + seconds
@@ -17,6 +19,7 @@ class Deadline:
         return max(0, self._end - time.monotonic())
 
     def check(self) -> None:
+        """Refuse the call if its time is up."""
         if time.monotonic() >= self._end:
             raise BadRequest(
                 "search_too_slow",

@@ -16,6 +16,8 @@ MAX_TERMS = 32
 Within = int | Literal["paragraph", "chapter"]
 # Gives all the names of the note that has this one, or none if there is no such note.
 NamesOf = Callable[[str], Sequence[str]]
+# How a piece matches: anywhere, as a whole word, as any inflection of a word, or as the start of a word.
+Form = Literal["characters", "word", "inflected", "prefix"]
 
 _QUOTED = r'["“”＂](?:[^"“”＂]*)["“”＂]|「[^」]*」|『[^』]*』'
 _TOKEN = re.compile(
@@ -29,6 +31,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _OPERATORS = ("AND", "OR", "NOT")
+_LONGEST_NAME_SHOWN = 40
 _LITERALLY = 'To search for the character itself, put the term in quotes: "…".'
 
 
@@ -36,7 +39,7 @@ class Piece(NamedTuple):
     """A word, or a run of characters that match anywhere."""
 
     text: str
-    form: Literal["characters", "word", "inflected", "prefix"]
+    form: Form
     space_before: Literal["none", "optional", "needed"]
 
 
@@ -55,21 +58,25 @@ class Pattern:
 
 @dataclass(frozen=True)
 class Term:
+    """One thing to look for, or to stay away from. Any of its patterns is an occurrence of it."""
+
     patterns: tuple[Pattern, ...]
     excluded: bool = False
 
     def __str__(self) -> str:
-        return "-" * self.excluded + "|".join(map(str, self.patterns))
+        alternatives = "|".join(map(str, self.patterns))
+        return f"-{alternatives}" if self.excluded else alternatives
 
 
 @dataclass(frozen=True)
 class Query:
-    """The first term is the one whose paragraphs are hits. Exclusions come last."""
+    """The terms of a search. The first is the one whose paragraphs are hits, and exclusions come last."""
 
     terms: tuple[Term, ...]
 
     @property
     def wanted(self) -> tuple[Term, ...]:
+        """The terms that are not exclusions."""
         return tuple(term for term in self.terms if not term.excluded)
 
     def __str__(self) -> str:
@@ -77,6 +84,7 @@ class Query:
 
 
 def quoted(text: str) -> str:
+    """Put the text in quotation marks of a kind that it does not hold."""
     return f"「{text}」" if re.search('["“”＂]', text) else f'"{text}"'
 
 
@@ -84,31 +92,37 @@ def _malformed(detail: str, hint: str) -> BadRequest:
     return BadRequest("bad_query", detail, hint)
 
 
+def _run_kind(character: str) -> int | None:
+    """Tell spaces and the letters of words from all other characters, which are None and run together."""
+    kind = kind_of(character)
+    return kind if kind in (SPACE, WORD) else None
+
+
 def _pieces(text: str, exact: bool, inflected: bool) -> Iterator[Piece]:
-    before, spaced = "", False
-    for kind, run in groupby(text, lambda character: own if (own := kind_of(character)) in (SPACE, WORD) else None):
+    """Cut the text into words and runs of other characters, noting where a space stands between them."""
+    word_form: Form = "inflected" if inflected else "word"
+    previous, follows_space = "", False
+    for kind, run in groupby(text, _run_kind):
         if kind == SPACE:
-            spaced = True
+            follows_space = True
             continue
         piece = "".join(run)
-        form: Literal["characters", "word", "inflected"] = (
-            "characters" if kind is None else "inflected" if inflected else "word"
-        )
+        form: Form = word_form if kind == WORD else "characters"
         # Writers differ on whether Chinese and a Latin word or a number have a space between them.
-        if before and not exact and {kind_of(before), kind_of(piece[0])} == {UNSPACED, WORD}:
+        if previous and not exact and {kind_of(previous), kind_of(piece[0])} == {UNSPACED, WORD}:
             yield Piece(piece, form, "optional")
         else:
-            yield Piece(piece, form, "needed" if spaced else "none")
-        before, spaced = piece[-1], False
+            yield Piece(piece, form, "needed" if follows_space else "none")
+        previous, follows_space = piece[-1], False
 
 
 def phrase(text: str, exact: bool = False) -> Pattern:
-    """The pattern of clean text that is to be found as it stands."""
+    """Make the pattern of clean text that is to be found as it stands."""
     return Pattern(text, tuple(_pieces(text, exact, inflected=False)), exact, quoted=True)
 
 
 def bare(text: str, exact: bool = False) -> Pattern:
-    """The pattern of a term that was typed without quotes."""
+    """Make the pattern of a term that was typed without quotes: its words inflect, and a last * is a wildcard."""
     stem = text.rstrip("*＊")
     if not stem or "*" in stem:
         raise _malformed(f"A * can only end a term, as in laud*, and {shown(text)} has it elsewhere.", _LITERALLY)
@@ -120,18 +134,26 @@ def bare(text: str, exact: bool = False) -> Pattern:
     return Pattern(text, (*pieces, last), exact, quoted=False)
 
 
-def _patterns(kind: str, text: str, exact: bool, names_of: NamesOf | None) -> tuple[Pattern, ...]:
-    if kind == "note":
-        name = text[1:-1] if re.fullmatch(_QUOTED, text) else text
-        if not (names := names_of(name) if names_of else ()):
-            raise BadRequest(
-                "note_not_found",
-                f"No note has the title or alias {shown(name)}.",
-                f'Search without the @, or write that note. To search for the @ itself, quote it: "@{name[:40]}".',
-            )
-        return tuple(
-            bare(each, exact) if each.isalnum() and each not in _OPERATORS else phrase(each, exact) for each in names
+def _note_patterns(text: str, exact: bool, names_of: NamesOf | None) -> tuple[Pattern, ...]:
+    """Make a pattern for each name of the note that the text after an @ names."""
+    asked = text[1:-1] if re.fullmatch(_QUOTED, text) else text
+    names = names_of(asked) if names_of else ()
+    if not names:
+        raise BadRequest(
+            "note_not_found",
+            f"No note has the title or alias {shown(asked)}.",
+            "Search without the @, or write that note. "
+            f'To search for the @ itself, quote it: "@{asked[:_LONGEST_NAME_SHOWN]}".',
         )
+    return tuple(
+        bare(name, exact) if name.isalnum() and name not in _OPERATORS else phrase(name, exact) for name in names
+    )
+
+
+def _patterns(kind: str, text: str, exact: bool, names_of: NamesOf | None) -> tuple[Pattern, ...]:
+    """Make the patterns of one token. `kind` is the name of the group of _TOKEN that matched it."""
+    if kind == "note":
+        return _note_patterns(text, exact, names_of)
     if kind == "bare":
         return (bare(text, exact),)
     if kind == "phrase":
@@ -148,6 +170,7 @@ def _patterns(kind: str, text: str, exact: bool, names_of: NamesOf | None) -> tu
 
 
 def _terms(text: str, exact: bool, names_of: NamesOf | None) -> list[Term]:
+    """Read the terms in the order typed, applying each operator to the term that follows it."""
     terms: list[Term] = []
     operator = ""
     for token in _TOKEN.finditer(text):
@@ -171,6 +194,7 @@ def _terms(text: str, exact: bool, names_of: NamesOf | None) -> list[Term]:
 
 
 def parse_query(text: str, exact: bool = False, names_of: NamesOf | None = None) -> Query:
+    """Read a query as a caller typed it, or refuse it with the reason."""
     if len(text) > MAX_QUERY_CHARS:
         raise BadRequest(
             "query_too_long",

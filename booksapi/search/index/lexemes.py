@@ -36,16 +36,22 @@ _FORMAT = 1  # raise it with any change to the lexemes or the filter of pairs th
 _PART_CHARS = 60_000
 _LONGEST_LEXEME = 40
 _MOST_LEXEMES_ASKED = 16
+_VERSION_CHARS = 12
+# A query without hits is cut into small pieces: at most this many of its pieces, each into this many.
+_MOST_PIECES_CUT, _MOST_CUTS = 32, 32
+_SHORTEST_TELLING_WORD = 3
+_PREFIX_LENGTHS = (5, 4, 3)
 
 
 @cache
 def index_version() -> str:
-    """Changes whenever a text would get other lexemes, a new folding table or stemmer included."""
+    """Name the rules of the index. The name changes whenever a text would get other lexemes, as with a new stemmer."""
     rules = f"{_FORMAT} {Stemmer.version()}".encode()
-    return hashlib.sha256(rules + fold_table().tobytes() + kind_table().tobytes()).hexdigest()[:12]
+    return hashlib.sha256(rules + fold_table().tobytes() + kind_table().tobytes()).hexdigest()[:_VERSION_CHARS]
 
 
 def _character_lexemes(codes: Codes) -> str:
+    """List the distinct unspaced characters, folded, with a space after each."""
     lexemes = np.sort(fold_table().take(codes[kind_table().take(codes) == UNSPACED]))
     lexemes = lexemes[changes(lexemes)]
     spaced = np.full(2 * len(lexemes), ord(" "), dtype=np.uint32)
@@ -54,6 +60,7 @@ def _character_lexemes(codes: Codes) -> str:
 
 
 def _parts(paragraphs: Sequence[str]) -> Iterator[str]:
+    """Cut a chapter, between paragraphs, into texts that each fit one tsvector."""
     text = PARAGRAPH_BREAK.join(paragraphs)
     start = 0
     while len(text) - start > _PART_CHARS:
@@ -77,20 +84,21 @@ class Lexicon:
         words = words_in(codes) if (kind_table().take(codes) == WORD).any() else []
         distinct = set(words)
         if new := [word for word in distinct if word not in self._codes]:
-            for word, key, own in zip(new, word_keys(new), stems(new, self._language), strict=True):
-                self._lexemes[word] = tuple({lexeme[:_LONGEST_LEXEME] for lexeme in (key, *own)})
+            for word, key, word_stems in zip(new, word_keys(new), stems(new, self._language), strict=True):
+                self._lexemes[word] = tuple({lexeme[:_LONGEST_LEXEME] for lexeme in (key, *word_stems)})
                 self._codes[word] = word_code(key)
         word_lexemes = " ".join({lexeme for word in distinct for lexeme in self._lexemes[word]})
-        pairs = pair_filter(codes, list(map(self._codes.__getitem__, words)))
+        pairs = pair_filter(codes, [self._codes[word] for word in words])
         return IndexedPart(f"{mark} {_character_lexemes(codes)}{word_lexemes}", pairs)
 
     def parts(self, chapter: Chapter) -> Iterator[IndexedPart]:
-        """One for the title, and one or more for the text. A pattern lies in one paragraph, and so in one part."""
+        """Make a part for the title, and one or more for the text. A pattern lies in one paragraph, so in one part."""
         yield self._part(chapter.title, _TITLE_LEXEME)
         yield from map(self._part, _parts(chapter.paragraphs))
 
 
 def _conditions(piece: Piece, languages: Iterable[str]) -> list[str]:
+    """List tsquery conditions that are all true of a part that holds the piece."""
     if piece.form == "characters":
         return _character_lexemes(codes_of(piece.text)).split()
     (key,) = word_keys([piece.text])
@@ -98,8 +106,11 @@ def _conditions(piece: Piece, languages: Iterable[str]) -> list[str]:
         return [f"{key[:_LONGEST_LEXEME]}:*"]
     lexemes = {key}
     if piece.form == "inflected":
-        lexemes = lexemes.union(*(forms for language in languages for forms in inflections_of(piece.text, language)))
-    return ["(" + "|".join(sorted(lexeme[:_LONGEST_LEXEME] for lexeme in lexemes)) + ")"]
+        for language in languages:
+            regular, irregular = inflections_of(piece.text, language)
+            lexemes.update(regular, irregular)
+    alternatives = "|".join(sorted(lexeme[:_LONGEST_LEXEME] for lexeme in lexemes))
+    return [f"({alternatives})"]
 
 
 def _probe(pattern: Pattern, languages: Iterable[str]) -> Probe:
@@ -108,15 +119,17 @@ def _probe(pattern: Pattern, languages: Iterable[str]) -> Probe:
 
 
 def probes(term: Term, languages: Iterable[str]) -> list[Probe]:
-    """A part that holds the term satisfies one of these."""
+    """Make the questions to ask the index. A part that holds the term satisfies one of them."""
     return [_probe(pattern, languages) for pattern in term.patterns]
 
 
 def title_probes(term: Term, languages: Iterable[str]) -> list[Probe]:
+    """Make probes that only a chapter's title can satisfy."""
     return [probe.with_lexeme(_TITLE_LEXEME) for probe in probes(term, languages)]
 
 
 def _small_pieces(piece: Piece) -> list[Piece]:
+    """Cut characters into pairs and single ones, and a word into its beginnings. Function words are left out."""
     if piece.form == "characters":
         runs = [piece.text[at : at + size] for size in (2, 1) for at in range(len(piece.text) + 1 - size)]
         return [
@@ -124,17 +137,18 @@ def _small_pieces(piece: Piece) -> list[Piece]:
             for run in runs
             if fold(run)[0] not in SELDOM_FIRST and fold(run)[-1] not in SELDOM_LAST
         ]
-    is_telling = len(piece.text) > 2 and piece.text.lower() not in ENGLISH
-    return [piece, *(Piece(piece.text[:size], "prefix", "none") for size in (5, 4, 3))] * is_telling
+    if len(piece.text) < _SHORTEST_TELLING_WORD or piece.text.lower() in ENGLISH:
+        return []
+    return [piece, *(Piece(piece.text[:length], "prefix", "none") for length in _PREFIX_LENGTHS)]
 
 
 def clues(query: Query, languages: Iterable[str]) -> list[Probe]:
-    """A probe for each small piece of a query that matches nothing as a whole."""
+    """Make a probe for each small piece of a query that matches nothing as a whole."""
     pieces = [piece for term in query.wanted for pattern in term.patterns for piece in pattern.pieces]
-    small = [
-        Pattern(each.text, (each,), exact=False, quoted=False)
-        for piece in pieces[:32]
-        for each in _small_pieces(piece)[:32]
+    patterns = [
+        Pattern(small.text, (small,), exact=False, quoted=False)
+        for piece in pieces[:_MOST_PIECES_CUT]
+        for small in _small_pieces(piece)[:_MOST_CUTS]
     ]
-    asked = dict.fromkeys(_probe(pattern, languages) for pattern in small)
+    asked = dict.fromkeys(_probe(pattern, languages) for pattern in patterns)
     return [probe for probe in asked if probe.tsquery][:_MOST_LEXEMES_ASKED]

@@ -11,9 +11,11 @@ from booksapi.model import Ref
 from booksapi.search.match.block import Block, Stretch
 from booksapi.search.match.scope import Scope, count_forms
 from booksapi.search.match.spans import NOWHERE, Positions, Spans, changes, outermost, united
-from booksapi.search.query import Query, Within
+from booksapi.search.query import Query, Term, Within
 
-_FAR = 2**31 - 1
+_FAR = 2**31 - 1  # the greatest distance that a position's type holds
+# Looking round a rare term first pays when the matches are more than this many, plus so many for each of its own.
+_MANY_MATCHES, _MATCHES_PER_RARE_OCCURRENCE = 500, 4
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Found:
 
     @cached_property
     def hits(self) -> NDArray[np.intp]:
-        """For each paragraph that is a hit, which of the matches is its first."""
+        """For each paragraph that is a hit, the index of its first match."""
         return changes(self.block.paragraphs_at(self.matches.starts)).nonzero()[0]
 
     def ref_of(self, hit: int) -> Ref:
@@ -39,7 +41,7 @@ class Found:
 
 
 def neighbourhoods(block: Block, spans: Spans, within: Within) -> Spans:
-    """For each span, the text that counts as near it. An occurrence is near if it reaches into that, or touches it."""
+    """Give the area that counts as near each span. An occurrence is near if it reaches into that, or touches it."""
     if within == "paragraph":
         paragraphs = block.paragraphs_at(spans.starts)
         return Spans(block.paragraph_starts[paragraphs], block.paragraph_starts[paragraphs + 1] - 1)
@@ -51,6 +53,7 @@ def neighbourhoods(block: Block, spans: Spans, within: Within) -> Spans:
 
 
 def reached(areas: Spans, occurrences: Spans) -> NDArray[np.bool_]:
+    """Mark the areas that an occurrence reaches into, or touches."""
     if not occurrences.size:
         return np.zeros(areas.size, dtype=bool)
     first = occurrences.ends.searchsorted(areas.starts)
@@ -58,12 +61,10 @@ def reached(areas: Spans, occurrences: Spans) -> NDArray[np.bool_]:
 
 
 def nearest(spans: Spans, areas: Spans, occurrences: Spans) -> Spans:
-    """For each span, the closest of the occurrences in its area, which must hold one."""
+    """Give the closest occurrence to each span among those in its area, which must hold one."""
     following = occurrences.starts.searchsorted(spans.starts)
-    before, after = (
-        occurrences.only(np.maximum(following - 1, 0)),
-        occurrences.only(np.minimum(following, occurrences.size - 1)),
-    )
+    before = occurrences.only(np.maximum(following - 1, 0))
+    after = occurrences.only(np.minimum(following, occurrences.size - 1))
 
     def distance(other: Spans) -> Positions:
         gap: Positions = np.maximum(other.starts - spans.ends, spans.starts - other.ends)
@@ -74,37 +75,59 @@ def nearest(spans: Spans, areas: Spans, occurrences: Spans) -> Spans:
     return Spans(np.where(use_before, before.starts, after.starts), np.where(use_before, before.ends, after.ends))
 
 
-def _roughly_near(matches: Spans, companions: list[Spans], within: Within, spellings: int) -> Spans:
-    """Where a companion is far rarer than the first term, look round its occurrences instead of round every match."""
-    rarest = min(companions, key=lambda spans: spans.size, default=matches)
-    if isinstance(within, str) or spellings > 1 or matches.size < 500 + 4 * rarest.size:
-        return matches
-    beyond = matches.starts.searchsorted(rarest.ends + within, "right")
-    first = np.maximum(matches.ends.searchsorted(rarest.starts - within), np.concatenate([[0], beyond[:-1]]))
+def _roughly_near(matches: Spans, rare: Spans, within: int) -> Spans:
+    """Keep the matches that are near a rare term's occurrences, chapters aside, by looking round those occurrences.
+
+    The matches' ends must be sorted, as they are for a term with one pattern.
+    """
+    # Each occurrence keeps a range of the matches, which starts no earlier than the previous one's ended.
+    beyond = matches.starts.searchsorted(rare.ends + within, "right")
+    previous_beyond = np.concatenate([[0], beyond[:-1]])
+    first = np.maximum(matches.ends.searchsorted(rare.starts - within), previous_beyond)
     sizes = np.maximum(beyond - first, 0)
-    return matches.only(np.repeat(first - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum()))
+    kept_before = sizes.cumsum() - sizes
+    return matches.only(np.repeat(first - kept_before, sizes) + np.arange(sizes.sum()))
 
 
-def _match(scope: Scope, place: int, query: Query, within: Within) -> Found:
-    stretch = scope.stretches[place]
-    by_pattern = [[scope.occurrences(pattern)[place] for pattern in term.patterns] for term in query.terms]
-    every = [united(alternatives) for alternatives in by_pattern]
-    by_term = [outermost(spans) if len(own) > 1 else spans for spans, own in zip(every, by_pattern, strict=True)]
-    matches = every[0]
-    if scope.speaker_filter and (voices := stretch.block.voices):
-        matches = matches.only(scope.speaker_filter.admits(voices, stretch.block.paragraphs_at(matches.starts)))
-    others = list(zip(query.terms, by_term, strict=True))[1:]
-    if not matches.size or any(not spans.size and not term.excluded for term, spans in others):
-        matches = NOWHERE
-    elif others:
-        matches = _roughly_near(
-            matches, [spans for term, spans in others if not term.excluded], within, len(query.terms[0].patterns)
-        )
-        areas = neighbourhoods(stretch.block, matches, within)
-        for term, spans in sorted(others, key=lambda other: (other[0].excluded, other[1].size)):
-            scope.deadline.check()
-            keep = (reached(areas, spans) != term.excluded).nonzero()[0]
-            matches, areas = matches.only(keep), areas.only(keep)
+def _in_company(
+    scope: Scope, block: Block, matches: Spans, query: Query, by_term: list[Spans], within: Within
+) -> Spans:
+    """Keep the matches of the first term that have every other wanted term near them, and no excluded one."""
+    others: list[tuple[Term, Spans]] = list(zip(query.terms[1:], by_term[1:], strict=True))
+    # The rarest wanted term comes first, since it leaves the fewest matches to check against the rest.
+    others.sort(key=lambda other: (other[0].excluded, other[1].size))
+    first_other, rarest = others[0]
+    if not first_other.excluded:
+        if not rarest.size:
+            return NOWHERE
+        is_far_rarer = matches.size >= _MANY_MATCHES + _MATCHES_PER_RARE_OCCURRENCE * rarest.size
+        if is_far_rarer and isinstance(within, int) and len(query.terms[0].patterns) == 1:
+            matches = _roughly_near(matches, rarest, within)
+    areas = neighbourhoods(block, matches, within)
+    for term, spans in others:
+        scope.deadline.check()
+        is_near = reached(areas, spans)
+        keep = (~is_near if term.excluded else is_near).nonzero()[0]
+        matches, areas = matches.only(keep), areas.only(keep)
+    return matches
+
+
+def _match(scope: Scope, index: int, query: Query, within: Within) -> Found:
+    """Run the query on the stretch that has this index in the scope."""
+    stretch = scope.stretches[index]
+    block = stretch.block
+    by_pattern = [[scope.occurrences(pattern)[index] for pattern in term.patterns] for term in query.terms]
+    with_nested = [united(alternatives) for alternatives in by_pattern]
+    # One alternative may lie inside another, as a given name does in a full one, and that is one occurrence.
+    by_term = [
+        outermost(spans) if len(term.patterns) > 1 else spans
+        for term, spans in zip(query.terms, with_nested, strict=True)
+    ]
+    matches = with_nested[0]
+    if scope.speaker_filter and block.speakers:
+        matches = matches.only(scope.speaker_filter.admits(block.speakers, block.paragraphs_at(matches.starts)))
+    if matches.size and len(query.terms) > 1:
+        matches = _in_company(scope, block, matches, query, by_term, within)
     return Found(stretch, by_pattern, by_term, matches)
 
 
@@ -113,7 +136,7 @@ class Findings:
 
     def __init__(self, scope: Scope, query: Query, within: Within) -> None:
         self.scope, self.query, self.within = scope, query, within
-        self.everywhere = [_match(scope, place, query, within) for place in range(len(scope.stretches))]
+        self.everywhere = [_match(scope, index, query, within) for index in range(len(scope.stretches))]
         self.with_hits = [found for found in self.everywhere if found.matches.size]
         self.total = sum(len(found.hits) for found in self.with_hits)
 
@@ -126,13 +149,16 @@ class Findings:
         return self.with_hits[-1].ref_of(-1) if self.with_hits else None
 
     def count(self, term: int) -> int:
+        """Count the occurrences of the term that has this index in the query, near the others or not."""
         return sum(found.by_term[term].size for found in self.everywhere)
 
     def add_forms(self, term: int, forms: Counter[str]) -> None:
+        """Add to `forms` how often the term that has this index in the query is written each way."""
         pattern, *alternatives = self.query.terms[term].patterns
         is_one_string = not alternatives and [piece.form for piece in pattern.pieces] == ["characters"]
         for found in self.everywhere:
-            if not (spans := found.by_term[term]).size:
+            spans = found.by_term[term]
+            if not spans.size:
                 continue
             if is_one_string and found.block.has_one_form(pattern.pieces[0].text):
                 forms[found.block.text(spans.starts[0], spans.ends[0])] += spans.size
@@ -140,6 +166,7 @@ class Findings:
                 forms.update(count_forms(found.block, spans))
 
     def hits_by_chapter(self) -> dict[int, int]:
+        """Count the hits of each chapter that has any, by its number."""
         totals: dict[int, int] = {}
         for found in self.with_hits:
             chapters, counts = np.unique(found.block.chapters_at(found.matches.starts[found.hits]), return_counts=True)

@@ -1,9 +1,10 @@
 """Where a pattern occurs, and in which forms."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from booksapi.search.deadline import Deadline
 from booksapi.search.match.block import Block, Stretch
@@ -12,32 +13,40 @@ from booksapi.search.match.speakers import SpeakerFilter
 from booksapi.search.query import Pattern, Piece
 from booksapi.text.characters import SPACE, kind_table
 
+# Forms are told apart by a hash of their first characters, so that counting them makes few strings.
 _COMPARED_CHARS = 40
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _FORMS_COUNTED = 30
 
 
 def _find_piece(stretch: Stretch, piece: Piece, exact: bool) -> Spans:
     block = stretch.block
-    spans = (
-        block.find_characters(piece.text, exact) if piece.form == "characters" else block.vocabulary.find(piece, exact)
-    )
+    if piece.form == "characters":
+        spans = block.find_characters(piece.text, exact)
+    else:
+        spans = block.vocabulary.find(piece, exact)
     return spans.only(stretch.inside(spans.starts))
 
 
 def _past_spaces(block: Block, positions: Positions) -> Positions:
+    """Move each position forward to the first character that is not a space."""
     positions = positions.copy()
     moving = np.arange(len(positions))
-    while len(moving := moving[kind_table()[block.codes[positions[moving]]] == SPACE]):
+    while len(moving):
+        is_at_space = kind_table()[block.codes[positions[moving]]] == SPACE
+        moving = moving[is_at_space]
         positions[moving] += 1
     return positions
 
 
 def _find_pattern(stretch: Stretch, pattern: Pattern, deadline: Deadline) -> Spans:
+    """Find the first piece, and keep the occurrences that each further piece continues."""
     deadline.check()
     found = _find_piece(stretch, pattern.pieces[0], pattern.exact)
     for piece in pattern.pieces[1:]:
         deadline.check()
-        if not found.size or not (following := _find_piece(stretch, piece, pattern.exact)).size:
+        following = _find_piece(stretch, piece, pattern.exact) if found.size else NOWHERE
+        if not following.size:
             return NOWHERE
         expected = found.ends if piece.space_before == "none" else _past_spaces(stretch.block, found.ends)
         nearest = following.starts.searchsorted(expected).clip(max=following.size - 1)
@@ -63,35 +72,45 @@ class Scope:
         return sum(stretch.end - stretch.start for stretch in self.stretches)
 
     def occurrences(self, pattern: Pattern) -> list[Spans]:
-        """For each stretch."""
+        """Find the pattern in each stretch. The answer is kept, so asking again is free."""
         key = (pattern.pieces, pattern.exact)
         if key not in self._found:
             self._found[key] = [_find_pattern(stretch, pattern, self.deadline) for stretch in self.stretches]
         return self._found[key]
 
+    def by_stretch(self, pattern: Pattern) -> Iterator[tuple[Stretch, Spans]]:
+        """Pair each stretch with the pattern's occurrences in it."""
+        return zip(self.stretches, self.occurrences(pattern), strict=True)
+
     def count(self, pattern: Pattern) -> int:
         return sum(spans.size for spans in self.occurrences(pattern))
 
 
-def count_forms(block: Block, spans: Spans, keep_case: bool = False) -> Counter[str]:
-    """How often the text is written each way, for the commonest ways."""
-    if not spans.size:
-        return Counter()
+def _hashes(block: Block, spans: Spans) -> NDArray[np.uint64]:
+    """Hash the text of each span."""
     lengths = spans.ends - spans.starts
     shortest, longest = int(lengths.min()), int(lengths.max())
-    prints = block.codes.take(spans.starts).astype(np.uint64)
+    hashes = block.codes.take(spans.starts).astype(np.uint64)
     for offset in range(1, min(longest, _COMPARED_CHARS)):
         codes = block.codes.take(spans.starts + offset, mode="clip")
-        prints *= np.uint64(0x9E3779B97F4A7C15)
-        prints += codes if offset < shortest else codes * (lengths > offset)
-    if (prints == prints[0]).all():
-        tallies = [(0, spans.size)]
+        hashes *= _HASH_MULTIPLIER
+        hashes += codes if offset < shortest else np.where(lengths > offset, codes, 0)
+    return hashes
+
+
+def count_forms(block: Block, spans: Spans, keep_case: bool = False) -> Counter[str]:
+    """Count how often the text of the spans is written each way, for the commonest ways."""
+    if not spans.size:
+        return Counter()
+    hashes = _hashes(block, spans)
+    if (hashes == hashes[0]).all():
+        count_by_example = {0: spans.size}
     else:
-        distinct, counts = np.unique(prints, return_counts=True)
+        distinct, counts = np.unique(hashes, return_counts=True)
         commonest = np.argsort(-counts, kind="stable")[:_FORMS_COUNTED]
-        tallies = [(int((prints == distinct[n]).argmax()), int(counts[n])) for n in commonest]
+        count_by_example = {int((hashes == distinct[at]).argmax()): int(counts[at]) for at in commonest}
     forms: Counter[str] = Counter()
-    for example, tally in tallies:
+    for example, count in count_by_example.items():
         form = " ".join(block.text(spans.starts[example], spans.ends[example]).split())
-        forms[form if keep_case else form.lower()] += tally
+        forms[form if keep_case else form.lower()] += count
     return forms

@@ -1,6 +1,6 @@
 """Occurrences as arrays, so that counting a hundred thousand of them makes no objects."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ Positions = NDArray[np.int32]
 
 
 class Spans(NamedTuple):
-    """Stretches of a block's text, sorted by where they start."""
+    """Ranges of a block's text, sorted by where they start."""
 
     starts: Positions
     ends: Positions
@@ -21,14 +21,19 @@ class Spans(NamedTuple):
         return len(self.starts)
 
     def only(self, which: NDArray[np.bool_] | NDArray[np.intp] | slice) -> "Spans":
+        """Keep the spans that a mask, a list of indices or a slice selects."""
         return Spans(self.starts[which], self.ends[which])
+
+    def pairs(self) -> Iterator[tuple[int, int]]:
+        """Give each span's start and end as plain integers."""
+        return zip(self.starts.tolist(), self.ends.tolist(), strict=True)
 
 
 NOWHERE = Spans(np.empty(0, dtype=np.int32), np.empty(0, dtype=np.int32))
 
 
 def changes(values: NDArray[np.integer]) -> NDArray[np.bool_]:
-    """Which values differ from the one before. The first does."""
+    """Mark the values that differ from the one before. The first is marked."""
     differs = np.empty(len(values), dtype=bool)
     differs[:1] = True
     np.not_equal(values[1:], values[:-1], out=differs[1:])
@@ -36,10 +41,11 @@ def changes(values: NDArray[np.integer]) -> NDArray[np.bool_]:
 
 
 def united(several: Sequence[Spans]) -> Spans:
-    """All of them, each once. Of those that start together, the longest is first."""
+    """Gather all the spans, each once. Of those that start together, the longest is first."""
     several = [spans for spans in several if spans.size]
     if len(several) <= 1:
         return several[0] if several else NOWHERE
+    # With the start in the high bits and the end subtracted, one sort of numbers gives that order.
     packed = np.concatenate([(spans.starts.astype(np.int64) << 32) - spans.ends for spans in several])
     packed.sort()
     packed = packed[changes(packed)]
@@ -48,5 +54,5 @@ def united(several: Sequence[Spans]) -> Spans:
 
 
 def outermost(spans: Spans) -> Spans:
-    """Without those that lie inside another, which leaves the ends sorted too."""
+    """Drop the spans that lie inside another, which leaves the ends sorted too."""
     return spans.only(changes(np.maximum.accumulate(spans.ends)))

@@ -1,5 +1,6 @@
 """Hits gathered into entries, and the text that an entry shows."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,9 +16,15 @@ from booksapi.text.sentences import cut_near
 
 # Enough to see an abbreviation or a closing quotation mark next to where a window might end.
 _MARGIN = 6
+# To end with a sentence, a window may be longer or shorter than asked by one part in this many.
+_LEEWAY = 3
+# An entry's hits span this many contexts at most. With a context on either side, it is then three windows long.
+_CONTEXTS_PER_ENTRY = 4
 
 
 class Window(NamedTuple):
+    """The text that an entry shows, and the hits in it."""
+
     refs: tuple[Ref, ...]
     text: str
     lines: list[str] | None  # the ref of each line, where the text spans paragraphs
@@ -26,28 +33,32 @@ class Window(NamedTuple):
 
 
 def _best_cut(block: Block, floor: int, first: int, last: int, ideal: int) -> int:
+    """Choose where to cut the text between `first` and `last`, reading nothing before `floor`."""
     base = max(first - _MARGIN, floor)
     return base + cut_near(block.text(base, last + _MARGIN), first - base, last - base, ideal - base)
 
 
 def _farthest(context: int) -> int:
-    """How far a window may reach for the end of a sentence."""
-    return context + context // 3
+    """Say how far a window may reach for the end of a sentence."""
+    return context + context // _LEEWAY
 
 
 def widened(block: Block, start: int, end: int, context: int, room: int) -> tuple[int, int]:
-    """The span with about `context` characters on either side: inside its chapter, and `room` long if it can be."""
+    """Add about `context` characters on either side of a span, inside its chapter and, if it can be, within `room`."""
     floor, ceiling = block.chapter_round(start)
     most = max(0, min(_farthest(context), (room - end + start) // 2))
     ideal = min(context, most)
-    least = ideal - ideal // 3
-    return (
-        floor if start - most <= floor else _best_cut(block, floor, start - most, start - least, start - ideal),
-        ceiling - 1 if end + most >= ceiling - 1 else _best_cut(block, floor, end + least, end + most, end + ideal),
-    )
+    least = ideal - ideal // _LEEWAY
+    wide_start, wide_end = floor, ceiling - 1
+    if start - most > wide_start:
+        wide_start = _best_cut(block, floor, start - most, start - least, start - ideal)
+    if end + most < wide_end:
+        wide_end = _best_cut(block, floor, end + least, end + most, end + ideal)
+    return wide_start, wide_end
 
 
 def text_and_lines(block: Block, start: int, end: int) -> tuple[str, list[str] | None]:
+    """Give the text of a span as it is shown, and the ref of each of its lines if it spans paragraphs."""
     text = block.text(start, end).rstrip()
     shown = text.lstrip()
     if PARAGRAPH_BREAK not in shown:
@@ -55,8 +66,8 @@ def text_and_lines(block: Block, start: int, end: int) -> tuple[str, list[str] |
     chapter, first = block.ref_at(start + len(text) - len(shown))
     paragraphs = shown.split(PARAGRAPH_BREAK)
     lines = [f"{chapter}:{number}" for number in range(first, first + len(paragraphs))]
-    if "\n" in shown:
-        lines = [ref for ref, each in zip(lines, paragraphs, strict=True) for _ in each.split("\n")]
+    if "\n" in shown:  # a paragraph of verse or code has several lines
+        lines = [ref for ref, paragraph in zip(lines, paragraphs, strict=True) for _ in paragraph.split("\n")]
     return "\n".join(paragraphs), lines
 
 
@@ -69,14 +80,13 @@ class Entries:
     def __init__(self, findings: Findings, found: Found, context: int, max_chars: int) -> None:
         self.found = found
         self._context, self._max_chars = context, max_chars
-        # With the context on either side, an entry is then three windows long at most.
-        self._longest = max(1, min(4 * context, max_chars - 2 * context))
-        self.anchors = found.matches.only(found.hits)
+        self._longest = max(1, min(_CONTEXTS_PER_ENTRY * context, max_chars - 2 * context))
+        self.anchors = found.matches.only(found.hits)  # the first match of each hit
         self._findings = findings
         # What each hit must show.
         self.cores = self.anchors if findings.within == "chapter" else self._with_company
         self.chapters = found.block.chapters_at(self.anchors.starts)
-        self.firsts = self._opens_entry().nonzero()[0]
+        self.firsts = self._opens_entry().nonzero()[0]  # the first hit of each entry
 
     @property
     def spreads(self) -> Positions:
@@ -95,34 +105,42 @@ class Entries:
         return Spans(starts, ends)
 
     def _opens_entry(self) -> NDArray[np.bool_]:
+        """Mark the hits that start an entry: after a gap, in a new chapter, or where a run of them grows too long."""
+        block = self.found.block
         opens = changes(self.chapters)
-        if voices := self.found.block.voices:  # an entry has one speaker
-            speakers = voices.speakers[self.found.block.paragraphs_at(self.anchors.starts)]
-            opens[1:] |= speakers[1:] != speakers[:-1]
-        opens[1:] |= self.cores.starts[1:] - self.cores.ends[:-1] > 2 * _farthest(self._context)
-        run_starts = np.maximum.accumulate(self.anchors.starts * opens)
+        if block.speakers:  # an entry has one speaker
+            names = block.speakers.names[block.paragraphs_at(self.anchors.starts)]
+            opens[1:] |= names[1:] != names[:-1]
+        gaps = self.cores.starts[1:] - self.cores.ends[:-1]
+        opens[1:] |= gaps > 2 * _farthest(self._context)
+        run_starts = np.maximum.accumulate(np.where(opens, self.anchors.starts, 0))
         return opens | changes((self.anchors.starts - run_starts) // self._longest)
 
     def __len__(self) -> int:
         return len(self.firsts)
 
+    def _match_ends_of(self, hit: int) -> Sequence[int]:
+        """List where each match in one hit's paragraph ends."""
+        hits = self.found.hits.data
+        beyond = hits[hit + 1] if hit + 1 < len(hits) else None
+        return self.found.matches.ends.data[hits[hit] : beyond]
+
     def window(self, entry: int) -> Window:
-        found, hits, firsts = self.found, self.found.hits.data, self.firsts.data
-        first = firsts[entry]
-        beyond = firsts[entry + 1] if entry + 1 < len(firsts) else len(hits)
-        start, end = min(self.cores.starts.data[first:beyond]), max(self.cores.ends.data[first:beyond])
+        """Make the text and the refs that one entry shows."""
+        # An array's `data` gives plain integers, which for so few is quicker than calling NumPy.
+        block, firsts = self.found.block, self.firsts.data
+        beyond = firsts[entry + 1] if entry + 1 < len(firsts) else self.anchors.size
+        hits = slice(firsts[entry], beyond)
+        start, end = min(self.cores.starts.data[hits]), max(self.cores.ends.data[hits])
         # The last paragraph may go on, with more matches in it.
-        later = found.matches.ends.data[hits[beyond - 1] : hits[beyond] if beyond < len(hits) else None]
-        for match_end in later:
+        later_ends = self._match_ends_of(beyond - 1)
+        for match_end in later_ends:
             if match_end - end <= 2 * self._context and match_end - start <= self._longest:
                 end = max(end, match_end)
-        start, end = widened(found.block, start, end, self._context, self._max_chars)
-        voices = found.block.voices
-        text, lines = text_and_lines(found.block, start, end)
-        return Window(
-            tuple(map(found.block.ref_at, self.anchors.starts.data[first:beyond])),
-            text,
-            lines,
-            voices.of(int(found.block.paragraphs_at(self.anchors.starts[first:beyond])[0])) if voices else None,
-            sum(match_end > end for match_end in later),
-        )
+        start, end = widened(block, start, end, self._context, self._max_chars)
+        text, lines = text_and_lines(block, start, end)
+        refs = tuple(map(block.ref_at, self.anchors.starts.data[hits]))
+        voice = None
+        if block.speakers:
+            voice = block.speakers.of(int(block.paragraphs_at(self.anchors.starts[hits])[0]))
+        return Window(refs, text, lines, voice, unshown=sum(match_end > end for match_end in later_ends))
