@@ -15,70 +15,97 @@ from booksapi.text.common_words import CHINESE, ENGLISH, PARTICLES, SELDOM_FIRST
 from booksapi.text.numerals import CHINESE_NUMERALS
 from booksapi.text.words import word_keys, words_in
 
+# Where nearly everything is near the hits, as in a short book or round its hero, frequency has to decide. So no more
+# than this share of a term's occurrences is ever expected to be near them by chance.
+GREATEST_CHANCE_SHARE = 0.5
+# Below 1, so that being unusual near the hits counts for a little more than being frequent there.
+FREQUENCY_EXPONENT = 0.85
+
+# The most text that is sampled near the hits and from the whole scope, and the length of the slices that make it up.
 _NEAR_CHARS, _BACKGROUND_CHARS, _SLICE_CHARS = 250_000, 600_000, 1000
 _MOST_CANDIDATES = 400
+_SHORTEST_WORD = 3
+# Four characters of 16 bits fill one 64-bit number.
+_STRING_LENGTHS, _CHARACTER_BITS = (2, 3, 4), 16
+# Stands between slices, so that no string spans two of them.
 _GAP = np.zeros(1, dtype=np.uint32)
 
 
-def _thinned(pieces: list[Codes], most_chars: int) -> Codes:
-    slices = [piece[at : at + _SLICE_CHARS] for piece in pieces for at in range(0, len(piece), _SLICE_CHARS)]
-    step = math.ceil(sum(map(len, slices)) / most_chars)
-    return np.concatenate([part for piece in slices[:: max(step, 1)] for part in (piece, _GAP)])
+def _thinned(texts: list[Codes], most_chars: int) -> Codes:
+    """Join evenly spaced slices of the texts, about `most_chars` in all."""
+    slices = [text[at : at + _SLICE_CHARS] for text in texts for at in range(0, len(text), _SLICE_CHARS)]
+    step = max(1, math.ceil(sum(map(len, slices)) / most_chars))
+    return np.concatenate([part for kept in slices[::step] for part in (kept, _GAP)])
 
 
-class Sample:
+class TextSamples:
+    """A sample of the text near the hits, and one of the whole scope to compare it with."""
+
     def __init__(self, scope: Scope, areas: list[Spans]) -> None:
         near = [
             stretch.block.codes[start:end]
             for stretch, spans in zip(scope.stretches, areas, strict=True)
-            for start, end in zip(spans.starts.tolist(), spans.ends.tolist(), strict=True)
+            for start, end in spans.pairs()
         ]
+        everything = [stretch.block.codes[stretch.start : stretch.end] for stretch in scope.stretches]
         self.near = _thinned(near, _NEAR_CHARS)
-        self.background = _thinned(
-            [each.block.codes[each.start : each.end] for each in scope.stretches], _BACKGROUND_CHARS
-        )
-        self._share = min(sum(map(len, near)) / scope.chars, 0.5)
-        self._scale = min(len(self.near) / len(self.background), 0.5 if self._share == 0.5 else math.inf)
+        self.background = _thinned(everything, _BACKGROUND_CHARS)
+        self._share = sum(map(len, near)) / scope.chars
+        self._scale = len(self.near) / len(self.background)
+        if self._share >= GREATEST_CHANCE_SHARE:
+            self._share = GREATEST_CHANCE_SHARE
+            self._scale = min(self._scale, GREATEST_CHANCE_SHARE)
 
     def scores(self, near: NDArray[np.intp], background: NDArray[np.intp]) -> NDArray[np.float64]:
+        """Score terms by their counts in the two samples. One that is near more often than by chance is above zero."""
         expected = np.maximum(background * self._scale, near * self._share)
-        return np.asarray(near**0.85 * np.log(near / expected))
+        return np.asarray(near**FREQUENCY_EXPONENT * np.log(near / expected))
 
 
-def _strings(codes: Codes) -> Iterator[NDArray[np.uint64]]:
-    """The runs of two, three and four unspaced characters, each packed into a number, sorted."""
+def _packed_strings(codes: Codes) -> Iterator[NDArray[np.uint64]]:
+    """For each length, yield the strings of unspaced characters that are so long, packed into numbers and sorted."""
     folded = fold_table()[codes]
-    is_letter = (kind_table()[codes] == UNSPACED) & (folded <= 0xFFFF)
-    packed, whole = folded.astype(np.uint64), is_letter
-    for length in (2, 3, 4):
-        packed = packed[:-1] << np.uint64(16) | folded[length - 1 :]
-        whole = whole[:-1] & is_letter[length - 1 :]
-        yield np.sort(packed[whole])
+    is_letter = (kind_table()[codes] == UNSPACED) & (folded < 1 << _CHARACTER_BITS)
+    packed, is_all_letters = folded.astype(np.uint64), is_letter
+    for length in _STRING_LENGTHS:
+        packed = packed[:-1] << np.uint64(_CHARACTER_BITS) | folded[length - 1 :]
+        is_all_letters = is_all_letters[:-1] & is_letter[length - 1 :]
+        yield np.sort(packed[is_all_letters])
+
+
+def _unpacked(packed: int) -> str:
+    return packed.to_bytes(8, "big").decode("utf-16-be").lstrip("\0")
 
 
 def _could_be_a_term(scope: Scope, text: str) -> bool:
-    if not text.strip(CHINESE_NUMERALS) or text[:2] in CHINESE or text[-2:] in CHINESE or PARTICLES.intersection(text):
+    """Rule out numbers, and strings that hold a particle or have a common word or a function character at an edge."""
+    is_number = not text.strip(CHINESE_NUMERALS)
+    if is_number or text[:2] in CHINESE or text[-2:] in CHINESE or PARTICLES.intersection(text):
         return False
+    if text[0] not in SELDOM_FIRST and text[-1] not in SELDOM_LAST:
+        return True
     # A longer name with such a character at its edge is found from the rest of it.
-    return (text[0] not in SELDOM_FIRST and text[-1] not in SELDOM_LAST) or (
-        len(text) == 2 and trimmed(scope, text) == text
-    )
+    return len(text) == 2 and trimmed(scope, text) == text
 
 
-def unspaced_candidates(scope: Scope, sample: Sample) -> list[str]:
-    scored: list[tuple[float, str]] = []
-    for near, background in zip(_strings(sample.near), _strings(sample.background), strict=True):
+def unspaced_candidates(scope: Scope, samples: TextSamples) -> list[str]:
+    """List short strings of unspaced characters that may be leads or parts of them, the likeliest first."""
+    scores_by_text: dict[str, float] = {}
+    for near, background in zip(_packed_strings(samples.near), _packed_strings(samples.background), strict=True):
         strings, counts = np.unique(near, return_counts=True)
-        strings, counts = strings[counts > 1], counts[counts > 1]
-        scores = sample.scores(counts, background.searchsorted(strings, "right") - background.searchsorted(strings))
+        is_repeated = counts > 1
+        strings, counts = strings[is_repeated], counts[is_repeated]
+        background_counts = background.searchsorted(strings, "right") - background.searchsorted(strings)
+        scores = samples.scores(counts, background_counts)
         for at in np.argsort(-scores, kind="stable")[:_MOST_CANDIDATES]:
-            text = int(strings[at]).to_bytes(8, "big").decode("utf-16-be").lstrip("\0")
+            text = _unpacked(int(strings[at]))
             if scores[at] > 0 and _could_be_a_term(scope, text):
-                scored.append((-scores[at], text))
-    return [text for _, text in sorted(scored)[:_MOST_CANDIDATES]]
+                scores_by_text[text] = scores[at]
+    return sorted(scores_by_text, key=lambda text: (-scores_by_text[text], text))[:_MOST_CANDIDATES]
 
 
 def _word_counts(codes: Codes) -> Counter[str]:
+    """Count the words of a text by their keys."""
     written = Counter(words_in(codes))
     counts: Counter[str] = Counter()
     for key, count in zip(word_keys(list(written)), written.values(), strict=True):
@@ -86,12 +113,13 @@ def _word_counts(codes: Codes) -> Counter[str]:
     return counts
 
 
-def word_candidates(sample: Sample) -> list[str]:
-    near, background = _word_counts(sample.near), _word_counts(sample.background)
+def word_candidates(samples: TextSamples) -> list[str]:
+    """List the words that may be leads, the likeliest first."""
+    near, background = _word_counts(samples.near), _word_counts(samples.background)
     words = sorted(
         word
         for word, count in near.items()
-        if count > 1 and len(word) > 2 and word not in ENGLISH and not word.isdigit()
+        if count > 1 and len(word) >= _SHORTEST_WORD and word not in ENGLISH and not word.isdigit()
     )
-    scores = sample.scores(np.array([near[word] for word in words]), np.array([background[word] for word in words]))
+    scores = samples.scores(np.array([near[word] for word in words]), np.array([background[word] for word in words]))
     return [words[at] for at in np.argsort(-scores, kind="stable") if scores[at] > 0]

@@ -1,29 +1,45 @@
 """What to search for instead, when a search has no hits. Every suggestion has been run."""
 
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import combinations, islice, pairwise
 from typing import NamedTuple
 
 from booksapi.errors import BadRequest
 from booksapi.search.match.matcher import Findings
 from booksapi.search.match.scope import Scope
-from booksapi.search.query import Pattern, Query, Term, Within, bare, parse_query, phrase
-from booksapi.search.quotes import judge_quote, letters_of
+from booksapi.search.query import Pattern, Query, Term, Within, bare, parse_query
 from booksapi.search.rank.relevance import rarity
 from booksapi.search.suggest.keywords import keywords
-from booksapi.search.suggest.near_spellings import near_spellings
+from booksapi.search.suggest.respellings import respellings
 from booksapi.text.common_words import ENGLISH
 
-_MOST_SUGGESTIONS = 5
+# How many suggestions are given in all, how many of them respell terms, and how many leave terms out.
+_MOST_SUGGESTIONS, _MOST_RESPELLINGS, _MOST_WITH_FEWER_TERMS = 5, 3, 3
+# How much of a long query is worked on.
+_MOST_TERMS_READ, _MOST_TERMS_RESPELLED, _MOST_PATTERNS_RESPELLED, _MOST_TERMS_CUT_FOR_TITLES = 16, 4, 3, 4
+_MOST_KEYWORDS_OF_A_TERM = 8
+# Every subset of this many terms may be tried.
 _MOST_KEYWORDS = 7
-_MOST_RESPELLED = 4
+# A term no longer than this is more likely a misspelled name than a sentence.
+_LONGEST_NAME = 4
+# Where more terms than this are left out, the suggestion counts as keywords from a sentence.
+_MOST_NAMED_AS_LEFT_OUT = 2
+# The second reach that is tried, as a multiple of the usual one.
+_FAR_REACH = 5
+# A term's weight is its rarity and something for each character, both up to a limit.
+_GREATEST_RARITY, _WEIGHT_PER_CHARACTER, _MOST_CHARACTERS_WEIGHED = 5, 0.5, 4
+# It is multiplied for being in a chapter's title, and for coming first: a question tends to open with its subject.
+_IN_A_TITLE, _COMES_FIRST = 1.6, 1.15
+# If more titles than this fit equally well, they say nothing.
 _MOST_TELLING_TITLES = 5
-_LONGEST_REPUNCTUATED = 200
+
+# For each term that the book lacks, the patterns that it may have meant.
+Respellings = dict[Term, list[Pattern]]
 
 
 class Suggestion(NamedTuple):
+    """A search that has hits, and how it differs from the one that had none."""
+
     query: Query
     within: Within | None
     total: int
@@ -35,132 +51,65 @@ def _single(pattern: Pattern) -> Term:
     return Term((pattern,))
 
 
+def _is_filler(term: Term) -> bool:
+    return str(term).lower() in ENGLISH
+
+
+def _subsets(weights: dict[Term, float]) -> list[tuple[Term, ...]]:
+    """List every choice of one or more of the terms, the weightiest first."""
+    subsets = [subset for size in range(len(weights), 0, -1) for subset in combinations(weights, size)]
+    return sorted(subsets, key=lambda subset: -sum(weights[term] for term in subset))
+
+
 class Adviser:
+    """Finds searches that have hits in a scope, and chapters whose titles fit, for a query that has no hits."""
+
     def __init__(self, scope: Scope, titles: Scope, usual_reach: int) -> None:
-        self._scope, self._titles, self._usual = scope, titles, usual_reach
+        self._scope, self._titles, self._usual_reach = scope, titles, usual_reach
 
-    def _occurs(self, term: Term) -> bool:
-        return any(self._scope.count(pattern) for pattern in term.patterns)
+    def suggestions(self, query: Query, within: Within) -> list[Suggestion]:
+        """List a few different searches that have hits, the likeliest to be wanted first."""
+        was_exact = query.terms[0].patterns[0].exact
+        if was_exact:
+            query = parse_query(str(query))
+        distinct: dict[tuple[str, Within | None], Suggestion] = {}
+        for suggestion in self._candidates(query, within, was_exact):
+            distinct.setdefault((str(suggestion.query), suggestion.within), suggestion)
+            if len(distinct) == _MOST_SUGGESTIONS:
+                break
+        return list(distinct.values())
 
-    def _tried(self, terms: Sequence[Term], within: Within, why: str) -> Iterator[Suggestion]:
-        try:
-            query = parse_query(str(Query(tuple(terms))))  # as the caller will send it
-        except BadRequest:
-            return
-        if total := Findings(self._scope, query, within).total:
-            yield Suggestion(query, within if len(query.terms) > 1 else self._usual, total, why)
+    def titled(self, query: Query) -> list[int]:
+        """List the chapters whose titles hold the most of the query."""
+        terms = self.subjects(query)
+        for term in query.wanted[:_MOST_TERMS_CUT_FOR_TITLES]:
+            terms += self._keywords(term.patterns[0])
+        scores: dict[int, float] = {}
+        for term in dict.fromkeys(terms):
+            if len(str(term)) > 1:
+                for chapter in Findings(self._titles, Query((term,)), "chapter").hits_by_chapter():
+                    scores[chapter] = scores.get(chapter, 0) + self._weight(term)
+        best = max(scores.values(), default=0)
+        chapters = sorted(chapter for chapter, score in scores.items() if score == best)
+        return chapters if len(chapters) <= _MOST_TELLING_TITLES else []
 
-    def _wider(self, terms: Sequence[Term], within: Within, why: str) -> Iterator[Suggestion]:
-        reaches: list[Within] = [n for n in (self._usual, 5 * self._usual) if isinstance(within, str) or n > within]
-        if within != "chapter" and sum(not term.excluded for term in terms) > 1:
-            yield from islice((found for reach in [*reaches, "chapter"] for found in self._tried(terms, reach, why)), 1)
-
-    def _repunctuated(self, pattern: Pattern) -> list[Pattern]:
-        """The same letters as the book parts them: to-morrow, U.S.A, 1,000, 300 mg, 哈利·波特, "Mr. Darcy"."""
-        text = pattern.text
-        if len(pattern.pieces) == 1 and pattern.pieces[0].form != "characters":
-            texts = [text[:at] + mark + text[at:] for at in range(1, min(len(text), 20)) for mark in "-' "]
-            texts += [".".join(text), f"{int(text):,}" if text.isdecimal() and len(text) < 20 else text]
-        elif 3 <= len(letters_of(text)) <= _LONGEST_REPUNCTUATED:
-            passages = judge_quote(self._scope, text, _MOST_RESPELLED).passages
-            texts = [re.sub(r"\W+$", "", each.text) for each in passages if not each.errors and each.first == each.last]
-        else:
-            return []
-        return [option for option in map(phrase, dict.fromkeys(texts)) if self._scope.count(option)]
-
-    def _respellings(self, pattern: Pattern) -> list[Pattern]:
-        return list(dict.fromkeys([*self._repunctuated(pattern)[:2], *self._near(pattern)]))
-
-    def _near(self, pattern: Pattern) -> list[Pattern]:
-        """The pattern with its first piece that the book lacks spelled in other ways."""
-        for piece in pattern.pieces[:20]:
-            is_word = piece.form != "characters"
-            if not self._scope.count(replace(pattern, pieces=(piece,))):
-                texts = [
-                    pattern.text.replace(piece.text, near.text, 1)
-                    for near in near_spellings(self._scope, piece.text, is_word)
-                ]
-                options = [phrase(text) if pattern.quoted or " " in text else bare(text) for text in texts]
-                if is_word and len(pattern.pieces) == 1 and len(piece.text) > 3 and piece.form != "prefix":
-                    options.append(bare(f"{piece.text}*"))
-                return [option for option in options if self._scope.count(option)]
-        joined = "".join(piece.text for piece in pattern.pieces if piece.text.isalnum())
-        return [bare(joined)] if joined and len(pattern.pieces) > 1 and self._scope.count(bare(joined)) else []
-
-    def _likeliest(self, term: Term) -> Term:
-        return next(map(_single, self._respellings(term.patterns[0])), term)
-
-    def _respelled(self, query: Query, within: Within, options: dict[Term, list[Pattern]]) -> Iterator[Suggestion]:
-        if not options or not all(options.values()):
-            return
-        for choice in range(min(3, max(map(len, options.values())))):
-            chosen = {term: own[min(choice, len(own) - 1)] for term, own in options.items()}
-            terms = [_single(chosen[term]) if term in chosen else term for term in query.terms]
-            why = "; ".join(f"the book has {new}, not {old}" for old, new in chosen.items())
-            yield from list(self._tried(terms, within, why)) or self._wider(terms, within, f"{why}; further apart")
-
-    def _joined(self, query: Query, within: Within) -> Iterator[Suggestion]:
-        for at, (one, other) in enumerate(pairwise(query.wanted)):
-            word = f"{one}{other}"
-            if word.isascii() and word.isalnum() and self._scope.count(bare(word)):
-                terms = [*query.terms[:at], _single(bare(word)), *query.terms[at + 2 :]]
-                yield from self._tried(terms, within, "the book writes it as one word")
-
-    def _weight(self, term: Term) -> float:
-        """What is lost by leaving the term out: more if it is rare, a longer word, or in a chapter's title."""
-        return max(
-            (min(rarity(self._scope, pattern), 5) + min(len(pattern.text), 4) / 2)
-            * (1.6 if self._titles.count(pattern) else 1)
-            for pattern in term.patterns
-        )
-
-    def subjects(self, query: Query, options: dict[Term, list[Pattern]] | None = None) -> list[Term]:
-        """The query's terms without its filler, and with each that the book lacks cut up or respelled."""
+    def subjects(self, query: Query, options: Respellings | None = None) -> list[Term]:
+        """List the query's terms without its filler, and with each that the book lacks cut up or respelled."""
         terms: list[Term] = []
-        for term in query.wanted[:16]:
-            if self._occurs(term):
-                terms += [term] * (str(term).lower() not in ENGLISH)
-                continue
-            pieces = [
-                _single(word) for pattern in term.patterns for word in keywords(self._scope, self._titles, pattern)
-            ]
-            pieces = [piece if self._occurs(piece) else self._likeliest(piece) for piece in pieces[:8]]
-            respelled = [_single(pattern) for pattern in (options or {}).get(term, [])[:1]]
-            terms += respelled if respelled and (len(str(term)) <= 4 or not any(map(self._occurs, pieces))) else pieces
+        for term in query.wanted[:_MOST_TERMS_READ]:
+            if not self._occurs(term):
+                terms += self._stand_ins(term, options.get(term, []) if options else [])
+            elif not _is_filler(term):
+                terms.append(term)
         return list(dict.fromkeys(terms))
 
-    def _fewer(self, query: Query, within: Within, options: dict[Term, list[Pattern]]) -> Iterator[Suggestion]:
-        terms = [term for term in self.subjects(query, options) if self._occurs(term)]
-        # A question tends to open with its subject.
-        weights = {term: self._weight(term) * (1.15 if term is terms[0] else 1) for term in terms}
-        weightiest = sorted(terms, key=lambda term: -weights[term])[:_MOST_KEYWORDS]
-        terms = [term for term in terms if term in weightiest]
-        exclusions = [term for term in query.terms if term.excluded]
-        subsets = [subset for size in range(len(terms), 0, -1) for subset in combinations(terms, size)]
-        taken: list[set[Term]] = []
-        for subset in sorted(subsets, key=lambda subset: -sum(map(weights.__getitem__, subset))):
-            if len(subset) > 1 and any(set(subset) <= earlier for earlier in taken):
-                continue
-            left_out = [str(term) for term in query.wanted if term not in subset]
-            is_cut = len(left_out) > 2 or not set(subset) <= set(query.wanted)
-            why = "those of its words that the book has" if is_cut else f"without {' and '.join(left_out)}"
-            tried = list(self._tried([*subset, *exclusions], within, why))
-            if not tried and is_cut and subset is subsets[0]:
-                for found in self._wider([*subset, *exclusions], within, f"{why}, further apart"):
-                    yield found._replace(is_keywords=True)
-            for found in tried:
-                taken.append(set(subset))
-                yield found._replace(is_keywords=is_cut)
-
     def _candidates(self, query: Query, within: Within, was_exact: bool) -> Iterator[Suggestion]:
+        """Yield suggestions of every kind, the smallest changes first. Each is run only when it is asked for."""
         if was_exact:
             yield from self._tried(query.terms, within, "without exact")
-        absent = [term for term in query.wanted if not self._occurs(term) and str(term).lower() not in ENGLISH]
-        options = {
-            term: [new for pattern in term.patterns[:3] for new in self._respellings(pattern)]
-            for term in absent[:_MOST_RESPELLED]
-        }
-        is_sentence = any(str(term).lower() in ENGLISH for term in query.wanted)
+        absent = [term for term in query.wanted if not self._occurs(term) and not _is_filler(term)]
+        options = {term: self._respellings(term) for term in absent[:_MOST_TERMS_RESPELLED]}
+        is_sentence = any(map(_is_filler, query.wanted))
         if not is_sentence:
             yield from self._respelled(query, within, options)
         yield from self._joined(query, within)
@@ -169,26 +118,109 @@ class Adviser:
                 yield from self._tried(query.wanted, within, "without the exclusions")
             if not is_sentence:
                 yield from self._wider(query.terms, within, "the terms occur further apart")
-        yield from islice(self._fewer(query, within, options), 3)
+        yield from islice(self._fewer(query, within, options), _MOST_WITH_FEWER_TERMS)
 
-    def suggestions(self, query: Query, within: Within) -> list[Suggestion]:
-        was_exact = query.terms[0].patterns[0].exact
-        distinct: dict[tuple[str, Within | None], Suggestion] = {}
-        for found in self._candidates(parse_query(str(query)) if was_exact else query, within, was_exact):
-            distinct.setdefault((str(found.query), found.within), found)
-            if len(distinct) == _MOST_SUGGESTIONS:
-                break
-        return list(distinct.values())
+    def _occurs(self, term: Term) -> bool:
+        return any(self._scope.count(pattern) for pattern in term.patterns)
 
-    def titled(self, query: Query) -> list[int]:
-        """The chapters whose titles hold the most of a query that has no hits."""
-        scores: dict[int, float] = {}
-        terms = self.subjects(query) + [
-            _single(word) for term in query.wanted[:4] for word in keywords(self._scope, self._titles, term.patterns[0])
-        ]
-        for term in [term for term in dict.fromkeys(terms) if len(str(term)) > 1]:
-            for chapter in Findings(self._titles, Query((term,)), "chapter").hits_by_chapter():
-                scores[chapter] = scores.get(chapter, 0) + self._weight(term)
-        best = max(scores.values(), default=0)
-        chapters = sorted(chapter for chapter, score in scores.items() if score == best)
-        return chapters if len(chapters) <= _MOST_TELLING_TITLES else []
+    def _tried(self, terms: Sequence[Term], within: Within, why: str) -> list[Suggestion]:
+        """Run a search, and give it as a suggestion if it has hits. Otherwise the list is empty."""
+        try:
+            query = parse_query(str(Query(tuple(terms))))  # as the caller will send it
+        except BadRequest:
+            return []
+        total = Findings(self._scope, query, within).total
+        if not total:
+            return []
+        return [Suggestion(query, within if len(query.terms) > 1 else self._usual_reach, total, why)]
+
+    def _wider(self, terms: Sequence[Term], within: Within, why: str) -> list[Suggestion]:
+        """Suggest the narrowest wider `within` that has hits, if there is one."""
+        wanted = [term for term in terms if not term.excluded]
+        if within == "chapter" or len(wanted) <= 1:
+            return []
+        distances = (self._usual_reach, _FAR_REACH * self._usual_reach)
+        reaches: list[Within] = [distance for distance in distances if isinstance(within, str) or distance > within]
+        reaches.append("chapter")
+        for reach in reaches:
+            if found := self._tried(terms, reach, why):
+                return found
+        return []
+
+    def _respellings(self, term: Term) -> list[Pattern]:
+        patterns = term.patterns[:_MOST_PATTERNS_RESPELLED]
+        return [option for pattern in patterns for option in respellings(self._scope, pattern)]
+
+    def _respelled(self, query: Query, within: Within, options: Respellings) -> Iterator[Suggestion]:
+        """Suggest the query with each absent term's likeliest respelling, then with each one's second, and so on."""
+        if not options or not all(options.values()):
+            return
+        most_options = max(map(len, options.values()))
+        for choice in range(min(_MOST_RESPELLINGS, most_options)):
+            chosen = {term: patterns[min(choice, len(patterns) - 1)] for term, patterns in options.items()}
+            terms = [_single(chosen[term]) if term in chosen else term for term in query.terms]
+            why = "; ".join(f"the book has {new}, not {old}" for old, new in chosen.items())
+            yield from self._tried(terms, within, why) or self._wider(terms, within, f"{why}; further apart")
+
+    def _joined(self, query: Query, within: Within) -> Iterator[Suggestion]:
+        """Suggest two neighbouring terms as one word."""
+        for at, (one, other) in enumerate(pairwise(query.wanted)):
+            word = f"{one}{other}"
+            if word.isascii() and word.isalnum() and self._scope.count(bare(word)):
+                terms = [*query.terms[:at], _single(bare(word)), *query.terms[at + 2 :]]
+                yield from self._tried(terms, within, "the book writes it as one word")
+
+    def _keywords(self, pattern: Pattern) -> list[Term]:
+        return [_single(word) for word in keywords(self._scope, self._titles, pattern)]
+
+    def _mended(self, word: Term) -> Term:
+        """Give the word itself if it occurs, or else its likeliest respelling if it has one."""
+        options = [] if self._occurs(word) else respellings(self._scope, word.patterns[0])
+        return _single(options[0]) if options else word
+
+    def _stand_ins(self, term: Term, options: list[Pattern]) -> list[Term]:
+        """Replace a term that the book lacks by its likeliest respelling, or by the words in it."""
+        words = [word for pattern in term.patterns for word in self._keywords(pattern)]
+        words = [self._mended(word) for word in words[:_MOST_KEYWORDS_OF_A_TERM]]
+        if options and (len(str(term)) <= _LONGEST_NAME or not any(map(self._occurs, words))):
+            return [_single(options[0])]
+        return words
+
+    def _pattern_weight(self, pattern: Pattern) -> float:
+        weight = min(rarity(self._scope, pattern), _GREATEST_RARITY)
+        weight += _WEIGHT_PER_CHARACTER * min(len(pattern.text), _MOST_CHARACTERS_WEIGHED)
+        return weight * _IN_A_TITLE if self._titles.count(pattern) else weight
+
+    def _weight(self, term: Term) -> float:
+        """Say what is lost by leaving the term out: more if it is rare, a longer word, or in a chapter's title."""
+        return max(map(self._pattern_weight, term.patterns))
+
+    def _weightiest(self, query: Query, options: Respellings) -> dict[Term, float]:
+        """Choose the subjects that occur and weigh most, and give them in the query's order with their weights."""
+        terms = [term for term in self.subjects(query, options) if self._occurs(term)]
+        weights = {term: self._weight(term) for term in terms}
+        if terms:
+            weights[terms[0]] *= _COMES_FIRST
+        kept = sorted(terms, key=lambda term: -weights[term])[:_MOST_KEYWORDS]
+        return {term: weights[term] for term in terms if term in kept}
+
+    def _fewer(self, query: Query, within: Within, options: Respellings) -> Iterator[Suggestion]:
+        """Suggest some of the query's subjects, keeping as much weight as will still have hits."""
+        weights = self._weightiest(query, options)
+        exclusions = [term for term in query.terms if term.excluded]
+        suggested: list[set[Term]] = []
+        for subset in _subsets(weights):
+            if len(subset) > 1 and any(earlier.issuperset(subset) for earlier in suggested):
+                continue
+            left_out = [str(term) for term in query.wanted if term not in subset]
+            has_new_terms = any(term not in query.wanted for term in subset)
+            is_keywords = has_new_terms or len(left_out) > _MOST_NAMED_AS_LEFT_OUT
+            why = "those of its words that the book has" if is_keywords else f"without {' and '.join(left_out)}"
+            terms = [*subset, *exclusions]
+            found = self._tried(terms, within, why)
+            if found:
+                suggested.append(set(subset))
+            elif is_keywords and len(subset) == len(weights):
+                found = self._wider(terms, within, f"{why}, further apart")
+            for suggestion in found:
+                yield suggestion._replace(is_keywords=is_keywords)
