@@ -26,6 +26,8 @@ WORDS = [
 ]
 INFLECTIONS = {"stain": "stained", "stained": "stain"}
 LETTER = "[a-zA-Z0-9éｓｔａｉｎа-я]"
+# One random book is tried in every run, and the others with the slow tests.
+SEEDS = [0, pytest.param(1, marks=pytest.mark.slow), pytest.param(2, marks=pytest.mark.slow)]
 
 
 def random_book(rng):
@@ -80,13 +82,14 @@ def random_search(rng):
     for place in range(rng.choice([1, 2, 2, 3])):
         spellings = [random_spelling(rng, exact) for _ in range(rng.choice([1, 1, 2]))]
         excluded = place > 0 and rng.random() < 0.3
-        typed.append("-" * excluded + "|".join(text for text, _ in spellings))
+        alternatives = "|".join(text for text, _ in spellings)
+        typed.append(f"-{alternatives}" if excluded else alternatives)
         terms.append(([pattern for _, pattern in spellings], excluded))
     return " ".join(typed), terms, {"exact": exact, "within": rng.choice([0, 3, 15, 200, "paragraph", "chapter"])}
 
 
 @pytest.mark.parametrize("cache_megabytes", [0, 1, 256], ids=["from the index", "from both", "from the cache"])
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_every_hit_is_found_once_in_every_order(open_library, tmp_path, monkeypatch, seed, cache_megabytes):
     monkeypatch.setattr(outline, "BLOCK_CHARS", 900)
     rng, api = random.Random(seed), Api(open_library(cache_megabytes=cache_megabytes), tmp_path)
@@ -130,7 +133,7 @@ def test_the_index_proposes_every_chapter_for_any_phrase_in_it(api, seed):
                     assert number in snapshot.candidates(asked)[snapshot.books[0].key], text
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_the_spoiler_guard_gives_the_reply_of_the_book_cut_off_there(api, seed):
     rng = random.Random(seed)
     chapters, last = random_book(rng), rng.randint(4, 9)

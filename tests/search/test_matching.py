@@ -15,27 +15,34 @@ def one_chapter(api, *paragraphs, language="en", title="Lines"):
     return api.add([("Only", list(paragraphs))], language=language, title=title)
 
 
-@pytest.mark.parametrize(
-    ("text", "q", "found"),
-    [
-        ("She was poisoned.", "poison", True),
-        ("She was poisoned.", '"poison"', False),
-        ("A pink ribbon.", "ink", False),
-        ("The knives were stolen.", "knife steal", True),
-        ("The water will rise.", "Rose", False),
-        ("我用iPhone拍的。", "iphone", True),
-        ("我用 iPhone 拍的。", "用iPhone拍", True),
-        ("Rosanna’s box", '"rosanna\'s box"', True),
-        ("paint, stain", '"paint stain"', False),
-        ("Cæsar at the Straße", "caesar strasse", True),
-        ("Call psycopg.connect in C++ now", "psycopg.connect C++", True),
-        ("It is C# here", "C++", False),
-        ("비가 오는 날에는", "날에", True),
-        ("Wait… what?!", '"?!"', True),
-    ],
-)
-def test_what_a_term_finds(api, text, q, found):
-    assert api.search(one_chapter(api, text), q)["total"] == found
+TERMS_IN_TEXTS = [
+    ("She was poisoned.", "poison", True),
+    ("She was poisoned.", '"poison"', False),
+    ("A pink ribbon.", "ink", False),
+    ("The knives were stolen.", "knife steal", True),
+    ("The water will rise.", "Rose", False),
+    ("我用iPhone拍的。", "iphone", True),
+    ("我用 iPhone 拍的。", "用iPhone拍", True),
+    ("Rosanna’s box", '"rosanna\'s box"', True),
+    ("paint, stain", '"paint stain"', False),
+    ("Cæsar at the Straße", "caesar strasse", True),
+    ("Call psycopg.connect in C++ now", "psycopg.connect C++", True),
+    ("It is C# here", "C++", False),
+    ("비가 오는 날에는", "날에", True),
+    ("Wait… what?!", '"?!"', True),
+]
+
+
+@pytest.fixture(scope="module")
+def book_of_texts(shared_api):
+    """A chapter for each row of TERMS_IN_TEXTS."""
+    return shared_api.add([(f"Row {n}", [text]) for n, (text, _, _) in enumerate(TERMS_IN_TEXTS)])
+
+
+@pytest.mark.parametrize(("text", "q", "found"), TERMS_IN_TEXTS)
+def test_what_a_term_finds(shared_api, book_of_texts, text, q, found):
+    chapter = TERMS_IN_TEXTS.index((text, q, found)) + 1
+    assert shared_api.refs(book_of_texts, q, chapter=chapter) == ([f"{chapter}:1"] if found else [])
 
 
 def test_words_inflect_in_the_language_of_their_book(api):
@@ -86,6 +93,7 @@ def test_max_chars_bounds_a_page_and_one_hit_always_comes(api):
     assert reply["next"]
 
 
+@pytest.mark.slow
 def test_a_chapter_too_big_for_one_tsvector(api):
     paragraphs = [" ".join(f"w{n}x{m}" for m in range(300)) for n in range(500)]
     book = one_chapter(api, "first 甲乙", *paragraphs, "last 丙丁")

@@ -33,9 +33,9 @@ _SCANS_BEFORE_INDEXING = 60
 _indexing = threading.Lock()  # one block at a time, for the memory
 
 
-def block_bytes(chars: int, paragraphs: int, has_voices: bool) -> int:
+def block_bytes(chars: int, paragraphs: int, has_speakers: bool) -> int:
     """Estimate the memory that a block takes once it is indexed."""
-    per_paragraph = _BYTES_PER_CHAT_PARAGRAPH if has_voices else _BYTES_PER_PARAGRAPH
+    per_paragraph = _BYTES_PER_CHAT_PARAGRAPH if has_speakers else _BYTES_PER_PARAGRAPH
     return _BYTES_PER_CHARACTER * (chars + BUCKETS) + per_paragraph * paragraphs
 
 
