@@ -14,7 +14,7 @@ from booksapi.web.agent_routes import add_agent_routes
 from booksapi.web.api import add_api
 from booksapi.web.arguments import MAX_BODY_BYTES
 from booksapi.web.gate import Gate
-from booksapi.web.middleware import finishing
+from booksapi.web.middleware import with_headers_and_log
 from booksapi.web.pages import add_pages
 from booksapi.web.pages.layout import error_page
 from booksapi.web.replies import as_ours, is_navigation, json_response, problem_response
@@ -65,5 +65,6 @@ def create_app(library: Library) -> Flask:
     add_agent_routes(app)
     add_pages(app)
     prefix = urlsplit(library.settings.public_url or "").path
-    app.wsgi_app = _without_prefix(finishing(app.wsgi_app, gate.allows_origin), prefix)  # type: ignore[assignment]
+    middleware = with_headers_and_log(app.wsgi_app, gate.allows_origin)
+    app.wsgi_app = _without_prefix(middleware, prefix)  # type: ignore[assignment]
     return app

@@ -5,6 +5,7 @@ import gc
 import logging
 import re
 import socket
+import struct
 import threading
 import time
 from collections.abc import Callable
@@ -20,19 +21,27 @@ from booksapi.errors import BadRequest, BooksApiError
 from booksapi.library.ingest.processes import cores
 from booksapi.library.library import Library, Processes
 from booksapi.web.app import create_app
-from booksapi.web.worker import PatientWorker, limit_stalls
+from booksapi.web.worker import PATIENCE_SECONDS, PatientWorker
 
 _log = logging.getLogger("booksapi")
 _INBOX_SECONDS = 2
+_MOST_DEFAULT_WORKERS = 4
 _THREADS = 16
+_BACKLOG = 2048
+_LONGEST_REQUEST_LINE = 8190  # the most that gunicorn allows
+_SECONDS_TO_FINISH = 10  # for the requests under way at SIGTERM
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000  # more than a search makes
+# The numbers of mallopt's options, from glibc's malloc.h.
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_MEGABYTE = 1 << 20
+_MALLOC_OPTIONS = {_M_ARENA_MAX: 1, _M_MMAP_THRESHOLD: 2 * _MEGABYTE, _M_TRIM_THRESHOLD: 16 * _MEGABYTE}
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Done first, so that a port in use is reported before a long import and not after it."""
+    """Open the server's socket. It is a step of its own, so that a port in use is reported before a long import."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host.strip("[]"), port), family=family, backlog=2048)
+        return socket.create_server((host.strip("[]"), port), family=family, backlog=_BACKLOG)
     except (OSError, OverflowError) as error:
         raise BadRequest(
             "cannot_listen",
@@ -41,40 +50,41 @@ def listen(host: str, port: int) -> socket.socket:
         ) from None
 
 
+def _set_connection_options(listener: socket.socket) -> None:
+    """Give up on a long body or a reply that stops moving. Connections inherit the listener's options."""
+    timeval = struct.pack("ll", PATIENCE_SECONDS, 0)
+    for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
+        listener.setsockopt(socket.SOL_SOCKET, option, timeval)
+    if hasattr(socket, "TCP_DEFER_ACCEPT"):  # saves waking a worker once to accept and again to read
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_DEFER_ACCEPT, 1)
+
+
 def _accept_unescaped_urls() -> None:
-    """curl sends Chinese in a URL as it was typed, and gunicorn would answer with a 400."""
+    """Let bytes beyond ASCII into a URL. curl sends Chinese as it was typed, and gunicorn would answer with a 400."""
     message.RFC9112_TARGET_INVALID = re.compile(r"[^\x21-\x7e\x80-\xff]")
 
 
-def _know_local_addresses() -> None:
-    """gunicorn would parse the caller's address on every request, only to find it in its list as it stands."""
-    is_listed = message._ip_in_allow_list
-    message._ip_in_allow_list = lambda address, listed, networks: (
-        address in listed or is_listed(address, listed, networks)
-    )
-
-
-def _return_large_arrays() -> None:
-    """glibc would keep the memory of each dropped block for the thread that used it, and a worker would only grow."""
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        for option, value in {_M_ARENA_MAX: 1, _M_MMAP_THRESHOLD: 2 << 20, _M_TRIM_THRESHOLD: 16 << 20}.items():
-            mallopt(option, value)
-
-
 def _escape_path(_: Any, request: Any) -> None:
-    """gunicorn would encode an unescaped path's bytes a second time."""
+    """Percent-encode a path that came unescaped, since gunicorn would encode its bytes as UTF-8 a second time."""
     if not request.path.isascii():
         request.path = quote(request.path, safe="/%", encoding="latin-1")
 
 
-def _watch(library: Library) -> None:
-    """Follow the folder and the inbox. This is also what refills a database that was deleted."""
+def _return_freed_memory() -> None:
+    """Have glibc give back the memory of dropped blocks. It would keep that for each thread, and workers would grow."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        for option, value in _MALLOC_OPTIONS.items():
+            mallopt(option, value)
+
+
+def _watch_library(library: Library) -> None:
+    """Follow the folder and the inbox for ever, logging a lasting fault once. This also refills a deleted database."""
     last_fault = ""
     while True:
         try:
             for outcome in library.look_at_inbox():
-                said = [outcome.book.id if outcome.book else str(outcome.error), *outcome.warnings]
-                _log.info("Inbox: %s %r: %s", outcome.status, outcome.source, " ".join(said))
+                details = [outcome.book.id if outcome.book else str(outcome.error), *outcome.warnings]
+                _log.info("Inbox: %s %r: %s", outcome.status, outcome.source, " ".join(details))
             last_fault = ""
         except Exception as error:
             if str(error) != last_fault:
@@ -83,7 +93,9 @@ def _watch(library: Library) -> None:
         time.sleep(_INBOX_SECONDS)
 
 
-class _Server(BaseApplication):  # type: ignore[misc]
+class _Gunicorn(BaseApplication):  # type: ignore[misc]
+    """gunicorn, set up from a dictionary and not from its command line."""
+
     def __init__(self, app: Flask, options: dict[str, Any]) -> None:
         self._app, self._options = app, options
         super().__init__()
@@ -97,30 +109,29 @@ class _Server(BaseApplication):  # type: ignore[misc]
 
 
 def serve(library: Library, listener: socket.socket, when_ready: Callable[[], None]) -> None:
-    """Runs until SIGTERM or SIGINT, and then raises SystemExit: in each worker too."""
+    """Serve until SIGTERM or SIGINT, and then raise SystemExit, here and in each worker."""
     app = create_app(library)
-    api_version()  # once, and not in each worker
-    _return_large_arrays()
+    api_version()  # computed here once, and not in each worker
+    _return_freed_memory()
     library.processes = Processes.FOR_ANY
     library.database.disconnect()
     _accept_unescaped_urls()
-    _know_local_addresses()
-    limit_stalls(listener)
+    _set_connection_options(listener)
     gc.freeze()  # so that collections neither pause on all this nor copy it into each worker
-    gc.set_threshold(10_000)  # more objects than a search makes
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     options = {
         "bind": f"fd://{listener.detach()}",
-        "workers": library.settings.workers or min(cores(), 4),
+        "workers": library.settings.workers or min(cores(), _MOST_DEFAULT_WORKERS),
         "worker_class": PatientWorker,
         "threads": _THREADS,
-        "http_parser": "python",
-        "limit_request_line": 8190,
-        "graceful_timeout": 10,
+        "http_parser": "python",  # the one that _accept_unescaped_urls changes
+        "limit_request_line": _LONGEST_REQUEST_LINE,
+        "graceful_timeout": _SECONDS_TO_FINISH,
         "control_socket_disable": True,
         "loglevel": "warning",
         "proc_name": "booksapi",
         "pre_request": _escape_path,
         "when_ready": lambda _: when_ready(),
-        "post_worker_init": lambda _: threading.Thread(target=_watch, args=[library], daemon=True).start(),
+        "post_worker_init": lambda _: threading.Thread(target=_watch_library, args=[library], daemon=True).start(),
     }
-    _Server(app, options).run()
+    _Gunicorn(app, options).run()

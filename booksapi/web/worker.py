@@ -1,11 +1,13 @@
-"""gunicorn's threaded worker, changed so that a slow or idle client holds no thread."""
+"""gunicorn's threaded worker, changed so that a slow or idle client holds up no other.
+
+For each change, tests/web/test_worker.py shows what gunicorn's own worker fails at.
+"""
 
 import json
 import os
 import re
 import selectors
 import socket
-import struct
 import time
 from collections import deque
 from collections.abc import Callable
@@ -16,125 +18,157 @@ from functools import partial
 from typing import Any
 
 from gunicorn.http.errors import LimitRequestLine
-from gunicorn.workers.gthread import ThreadWorker
+from gunicorn.workers.gthread import TConn, ThreadWorker
 
 from booksapi.api.dispatch import envelope
 
-# A request up to this size is wholly here before a thread is given to it.
-_AWAITED_BYTES = 48_000
-_PATIENCE_SECONDS = 20
-_STREAMING = re.compile(rb"\r\n(?:expect|transfer-encoding):", re.IGNORECASE)
+# How long a client may take to send a short request, or to close its end after the reply.
+PATIENCE_SECONDS = 20
+# A request up to this size has arrived whole before it is given a thread.
+_SHORT_REQUEST_BYTES = 48_000
+_DISCARDED_AT_ONCE_BYTES = 1 << 20
+_STREAMING_HEADER = re.compile(rb"\r\n(?:expect|transfer-encoding):", re.IGNORECASE)
 _CONTENT_LENGTH = re.compile(rb"\r\ncontent-length: *(\d{1,12})\r\n", re.IGNORECASE)
 
 
 class _Arrival(Enum):
-    PARTIAL = auto()
+    """How much of a request has arrived."""
+
+    NOTHING = auto()
+    PART = auto()
     WHOLE = auto()
-    STREAMED = auto()  # its body is too long to wait for here, or is sent only when asked for
+    STREAM = auto()  # it cannot be waited for: it is long or malformed, or its body is sent only when asked for
+    CLOSED = auto()  # the client has gone
 
 
-def _arrival(received: bytes) -> _Arrival:
-    head, end, body = received.partition(b"\r\n\r\n")
-    if not end:
-        is_hopeless = len(received) >= _AWAITED_BYTES or b"\n\n" in received or not received[:1].isalpha()
-        return _Arrival.STREAMED if received and is_hopeless else _Arrival.PARTIAL
-    length = int(found[1]) if (found := _CONTENT_LENGTH.search(head + b"\r\n")) else 0
-    if _STREAMING.search(head) or len(head) + len(end) + length > _AWAITED_BYTES:
-        return _Arrival.STREAMED
-    return _Arrival.WHOLE if len(body) >= length else _Arrival.PARTIAL
+def _classify(received: bytes) -> _Arrival:
+    """Tell from a request's first bytes whether it has all arrived."""
+    head, blank_line, body = received.partition(b"\r\n\r\n")
+    if not blank_line:
+        is_malformed = b"\n\n" in received or not received[:1].isalpha()
+        return _Arrival.STREAM if is_malformed or len(received) >= _SHORT_REQUEST_BYTES else _Arrival.PART
+    length_header = _CONTENT_LENGTH.search(head + b"\r\n")
+    body_length = int(length_header[1]) if length_header else 0
+    if _STREAMING_HEADER.search(head) or len(head) + len(blank_line) + body_length > _SHORT_REQUEST_BYTES:
+        return _Arrival.STREAM
+    return _Arrival.WHOLE if len(body) >= body_length else _Arrival.PART
+
+
+def _peek(client: socket.socket, expected_bytes: int = 1) -> _Arrival:
+    """Look at what a client has sent, and leave it for gunicorn to read.
+
+    After part of a request, the socket is set to count as readable only once it has more. So if it is readable and
+    has fewer than `expected_bytes`, the client has gone.
+    """
+    try:
+        received = client.recv(_SHORT_REQUEST_BYTES, socket.MSG_PEEK | socket.MSG_DONTWAIT)
+    except BlockingIOError:
+        return _Arrival.NOTHING
+    except OSError:
+        return _Arrival.CLOSED
+    if len(received) < expected_bytes:
+        return _Arrival.CLOSED
+    arrival = _classify(received)
+    if arrival is _Arrival.PART:
+        client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, len(received) + 1)
+    elif expected_bytes > 1:
+        client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, 1)
+    return arrival
 
 
 class PatientWorker(ThreadWorker):  # type: ignore[misc]
+    """Waits for clients in its event loop, where gunicorn's worker would block a thread or the loop itself."""
+
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self._next_sweep = 0.0
-        # Streamed requests get half of the threads at most, and wait their turn beyond that.
-        self._streaming: set[Any] = set()
-        self._queued: deque[Any] = deque()
+        self._running_streams: set[TConn] = set()
+        self._waiting_streams: deque[TConn] = deque()
+
+    def enqueue_req(self, conn: TConn) -> None:
+        """Give a connection a thread once its request has arrived."""
+        is_pipelined = conn.parser and conn.parser.unreader.buf.getvalue()  # read along with the last request
+        self._dispatch(conn, _Arrival.WHOLE if is_pipelined else _peek(conn.sock))
+
+    def _dispatch(self, conn: TConn, arrival: _Arrival) -> None:
+        match arrival:
+            case _Arrival.NOTHING:
+                self._wait(conn, self.on_pending_socket_readable)
+            case _Arrival.PART:
+                self._wait(conn, self._on_more_of_request)
+            case _Arrival.WHOLE:
+                self._give_thread(conn)
+            case _Arrival.STREAM:
+                self._waiting_streams.append(conn)
+                self._start_streams()
+            case _Arrival.CLOSED:
+                self._close(conn)
+
+    def _on_more_of_request(self, conn: TConn, client: socket.socket) -> None:
+        arrival = _peek(client, expected_bytes=client.getsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT))
+        if arrival is not _Arrival.PART:
+            self._stop_waiting(conn)
+            self._dispatch(conn, arrival)
+
+    def _give_thread(self, conn: TConn) -> None:
+        conn.data_ready = True
+        super().enqueue_req(conn)
 
     def _start_streams(self) -> None:
-        while self._queued and len(self._streaming) < self.cfg.threads // 2:
-            self._streaming.add(conn := self._queued.popleft())
-            super().enqueue_req(conn)
+        """Give threads to waiting streams, but keep half of the threads for short requests."""
+        while self._waiting_streams and len(self._running_streams) < self.cfg.threads // 2:
+            conn = self._waiting_streams.popleft()
+            self._running_streams.add(conn)
+            self._give_thread(conn)
 
-    def _wait(self, conn: Any, then: Callable[[Any, object], None], keep_deadline: bool) -> None:
-        if not keep_deadline:
-            conn.timeout = time.monotonic() + _PATIENCE_SECONDS
-        self.pending_conns.append(conn)
-        self.poller.register(conn.sock, selectors.EVENT_READ, partial(then, conn))
+    def finish_request(self, conn: TConn, fs: Future[Any]) -> None:
+        """Keep the connection for another request, or start to close it.
 
-    def _wake(self, conn: Any) -> None:
-        self.poller.unregister(conn.sock)
-        self.pending_conns.remove(conn)
-
-    def _drop(self, conn: Any) -> None:
-        self.nr_conns -= 1
-        conn.close()
-
-    def enqueue_req(self, conn: Any) -> None:
-        if conn.parser and conn.parser.unreader.buf.getvalue():  # a request that was sent behind the last
-            super().enqueue_req(conn)
-            return
-        awaited = getattr(conn, "awaited_bytes", 0)
-        try:
-            received = conn.sock.recv(_AWAITED_BYTES, socket.MSG_PEEK | socket.MSG_DONTWAIT)
-            if len(received) < max(awaited, 1):  # woken with nothing new: the client has gone
-                raise ConnectionResetError
-        except BlockingIOError:
-            received = b""
-        except OSError:
-            self._drop(conn)
-            return
-        arrival = _arrival(received)
-        is_ready = arrival is not _Arrival.PARTIAL
-        if awaited or (received and not is_ready):
-            # The poller would otherwise report the same bytes again and again.
-            conn.awaited_bytes = 0 if is_ready else len(received) + 1
-            conn.sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, conn.awaited_bytes or 1)
-        conn.data_ready = is_ready
-        if arrival is _Arrival.WHOLE:
-            super().enqueue_req(conn)
-        elif arrival is _Arrival.STREAMED:
-            self._queued.append(conn)
-            self._start_streams()
-        else:
-            self._wait(conn, self._on_more, keep_deadline=bool(awaited))
-
-    def _on_more(self, conn: Any, _: object) -> None:
-        self._wake(conn)
-        self.enqueue_req(conn)
-
-    def finish_request(self, conn: Any, fs: Future[Any]) -> None:
-        """gunicorn would wait here, with every other connection behind it, for a client to close its end."""
-        self._streaming.discard(conn)
+        gunicorn would block the event loop here until the client closed its end.
+        """
+        self._running_streams.discard(conn)
         self._start_streams()
-        if not fs.cancelled() and not fs.exception() and fs.result():
+        is_kept_alive = not fs.cancelled() and not fs.exception() and fs.result()
+        if is_kept_alive:
             super().finish_request(conn, fs)
             return
         try:
             conn.sock.shutdown(socket.SHUT_WR)
         except OSError:
-            self._drop(conn)
+            self._close(conn)
         else:
-            self._wait(conn, self._on_leftovers, keep_deadline=False)
+            self._wait(conn, self._discard_until_closed)
 
-    def _on_leftovers(self, conn: Any, _: object) -> None:
-        """Closing with bytes unread would reset the connection, and the client might lose the reply."""
+    def _discard_until_closed(self, conn: TConn, client: socket.socket) -> None:
+        """Read what the client still sends. Closing with bytes unread would reset the connection and lose the reply."""
         with suppress(OSError):
-            if conn.sock.recv(1 << 20, socket.MSG_DONTWAIT):
+            if client.recv(_DISCARDED_AT_ONCE_BYTES, socket.MSG_DONTWAIT):
                 return
-        self._wake(conn)
-        self._drop(conn)
+        self._stop_waiting(conn)
+        self._close(conn)
+
+    def _wait(self, conn: TConn, on_readable: Callable[[TConn, socket.socket], None]) -> None:
+        """Call `on_readable` whenever the client sends more, until `murder_pending` finds that its time is up."""
+        conn.timeout = time.monotonic() + PATIENCE_SECONDS
+        self.pending_conns.append(conn)
+        self.poller.register(conn.sock, selectors.EVENT_READ, partial(on_readable, conn))
+
+    def _stop_waiting(self, conn: TConn) -> None:
+        self.poller.unregister(conn.sock)
+        self.pending_conns.remove(conn)
+
+    def _close(self, conn: TConn) -> None:
+        self.nr_conns -= 1
+        conn.close()
 
     def murder_pending(self) -> None:
-        now = time.monotonic()
-        if not self.alive or now >= self._next_sweep:
-            self._next_sweep = now + 1
-            for conn in [conn for conn in self.pending_conns if conn.timeout <= now or not self.alive]:
-                self._wake(conn)
-                self._drop(conn)
+        """Close the connections that have been waited for too long, or all of them if the worker is stopping."""
+        if not self.alive:
+            for conn in self.pending_conns:
+                conn.timeout = 0
+        super().murder_pending()
 
     def handle_error(self, req: Any, client: socket.socket, addr: Any, exc: Exception) -> None:
+        """Refuse a URL that is too long in the form of every other error, where gunicorn would send a page of HTML."""
         if not isinstance(exc, LimitRequestLine):
             super().handle_error(req, client, addr, exc)
             return
@@ -142,21 +176,14 @@ class PatientWorker(ThreadWorker):  # type: ignore[misc]
             "status": 414,
             "title": "URI Too Long",
             "code": "url_too_long",
-            "detail": "The URL is over 8,190 bytes.",
+            "detail": f"The URL is over {self.cfg.limit_request_line:,} bytes.",
+            "hint": "Send the parameters by POST, as JSON.",
         }
-        body = json.dumps(envelope() | problem | {"hint": "Send the parameters by POST, as JSON."})
+        body = json.dumps(envelope() | problem)
         head = f"HTTP/1.1 414 URI Too Long\r\nContent-Type: application/problem+json\r\nContent-Length: {len(body)}"
         with suppress(OSError):
             client.sendall(f"{head}\r\nConnection: close\r\n\r\n{body}".encode())
 
     def handle_quit(self, sig: int, frame: object) -> None:
-        """Ctrl-C. Python would wait for its threads, and nothing that they do needs finishing."""
+        """Exit at once on Ctrl-C. Python would wait for the threads, and nothing that they do has to be finished."""
         os._exit(0)
-
-
-def limit_stalls(listener: socket.socket) -> None:
-    """A long body or reply that stops moving is given up. Connections inherit this from the listener."""
-    for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
-        listener.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", _PATIENCE_SECONDS, 0))
-    if hasattr(socket, "TCP_DEFER_ACCEPT"):  # saves waking a worker once to accept and again to read
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_DEFER_ACCEPT, 1)
