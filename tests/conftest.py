@@ -10,8 +10,8 @@ from booksapi.settings import Settings
 from tests.support.api import Api
 from tests.support.commands import Commands
 from tests.support.databases import database_server
+from tests.support.forks import ForkingProduct
 from tests.support.model import scripted_model
-from tests.support.processes import Product
 
 for name in [name for name in os.environ if name.startswith("BOOKSAPI_") and name != "BOOKSAPI_POSTGRES_BIN"]:
     del os.environ[name]
@@ -74,14 +74,14 @@ def model():
 @pytest.fixture
 def product(tmp_path, database_url):
     """The installed command in processes of its own, on the same library and database as `api`."""
-    with Product(tmp_path, database_url=database_url) as product:
+    with ForkingProduct(tmp_path, database_url=database_url) as product:
         yield product
 
 
 @pytest.fixture
 def alone(tmp_path):
     """The installed command, with its private PostgreSQL."""
-    with Product(tmp_path) as product:
+    with ForkingProduct(tmp_path) as product:
         yield product
 
 

@@ -1,9 +1,9 @@
 """The commands that import, remove and rebuild."""
 
+import json
 import random
 import resource
 import zipfile
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -41,8 +41,9 @@ def test_rebuild_gives_the_same_hits_and_refuses_another_library(cli, tmp_path):
 
 def test_two_imports_of_one_book_at_once(product, tmp_path):
     book = write(tmp_path / "a.epub", story())
-    with ThreadPoolExecutor(3) as pool:
-        results = [each for (each,) in pool.map(product.imports, [book] * 3)]
+    importers = [product.fork("import", "--json", book) for _ in range(3)]
+    assert [importer.wait(60) for importer in importers] == [0, 0, 0], product.log
+    results = [result for line in product.log.splitlines() for result in json.loads(line)["results"]]
     assert sorted((each["status"], each["book"]["id"]) for each in results) == [
         (status, "the-orchard") for status in ("imported", "unchanged", "unchanged")
     ]

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.commands import Commands
 from tests.support.epubs import ORCHARD, story, write
-from tests.support.processes import children, eventually, living
+from tests.support.processes import Product, children, eventually, living
 
 
 def test_one_bad_file_does_not_stop_the_others_and_a_running_server_shows_the_rest(product, cli, tmp_path):
@@ -38,11 +38,12 @@ def test_a_port_in_use_and_a_bad_setting_are_named(cli):
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT])
-def test_stopping_leaves_no_process_behind(alone, tmp_path, how):
-    alone.library = tmp_path / "我的 书架"
-    alone.serve(write(tmp_path / "a.epub", story()))
-    Commands(tmp_path).run("books", "--library", alone.library)  # which must not stop the database that the server uses
-    assert alone.search("the-orchard", "frost")["total"] == 1 and f"{alone.base}/api" in alone.log
-    started = {*children(alone.server.pid), alone.postgres_pid()}
-    assert alone.stop(how) == 0 and "Traceback" not in alone.log
-    assert eventually(lambda: started.isdisjoint(living()), 5)
+def test_stopping_leaves_no_process_behind(tmp_path, how):
+    with Product(tmp_path) as alone:
+        alone.library = tmp_path / "我的 书架"
+        alone.serve(write(tmp_path / "a.epub", story()))
+        Commands(tmp_path).run("books", "--library", alone.library)  # which must not stop the server's database
+        assert alone.search("the-orchard", "frost")["total"] == 1 and f"{alone.base}/api" in alone.log
+        started = {*children(alone.server.pid), alone.postgres_pid()}
+        assert alone.stop(how) == 0 and "Traceback" not in alone.log
+        assert eventually(lambda: started.isdisjoint(living()), 5)

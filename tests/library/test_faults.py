@@ -4,8 +4,9 @@ import os
 import resource
 import shutil
 import signal
-import sys
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -16,15 +17,12 @@ from tests.support.epubs import ORCHARD, story, write
 
 LONGER = [*ORCHARD, ("Winter", ["The frost came back."])]
 NOTE = "/api/books/the-orchard/memory/a.md"
-# Runs the command, and sends itself a signal in place of one of its steps.
-INTERRUPTED = """
-import os, sys, unittest.mock
-from booksapi.cli import main
-step, number = sys.argv.pop(1), int(sys.argv.pop(1))
-with unittest.mock.patch(step, lambda *_, **__: os.kill(os.getpid(), number)):
-    main()
-"""
 EXIT_STATUS = {signal.SIGKILL: -signal.SIGKILL, signal.SIGINT: 128 + signal.SIGINT}
+
+
+def interrupt_at(step, number):
+    """Make this process send itself a signal in place of the named function."""
+    patch(step, lambda *_, **__: os.kill(os.getpid(), number)).start()
 
 
 @pytest.fixture
@@ -47,9 +45,7 @@ def book(tmp_path):
 def test_an_importer_that_is_killed_at_any_stage(api, product, book, module, step, how, is_committed):
     api.add()
     write(book, story(LONGER))
-    killed = product.spawn(
-        f"booksapi.{module}.{step}", int(how), "import", book, command=[sys.executable, "-c", INTERRUPTED]
-    )
+    killed = product.fork("import", book, before=partial(interrupt_at, f"booksapi.{module}.{step}", how))
     assert killed.wait(60) == EXIT_STATUS[how] and "Traceback" not in product.log, product.log
     assert api.chapters("the-orchard") in (ORCHARD, LONGER)
     api.library.synchronise()

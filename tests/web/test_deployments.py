@@ -11,7 +11,8 @@ import pytest
 from psycopg.conninfo import conninfo_to_dict
 
 from tests.support.epubs import ORCHARD, story, write
-from tests.support.processes import ROOT, Product, eventually, free_port, program
+from tests.support.forks import ForkingProduct
+from tests.support.processes import ROOT, eventually, free_port, program
 
 pytestmark = pytest.mark.slow
 
@@ -75,7 +76,7 @@ def test_two_servers_share_one_library_through_pgbouncer(product, database_url, 
     product.spawn(*as_owner, open_folder / "ini", command=[pgbouncer])
     eventually(lambda: listens(port))
     url = f"postgresql://booksapi@127.0.0.1:{port}/books"
-    with Product(tmp_path, database_url=url) as one, Product(tmp_path, database_url=url) as other:
+    with ForkingProduct(tmp_path, database_url=url) as one, ForkingProduct(tmp_path, database_url=url) as other:
         one.serve()
         other.serve()
         for chapters in (ORCHARD, [*ORCHARD, ("Winter", ["Frost."])]):

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.callers import TOKENS
 from tests.support.epubs import story, write
-from tests.support.processes import Product
+from tests.support.forks import ForkingProduct
 
 NOTE = "/api/books/the-orchard/memory/a.md"
 
@@ -19,7 +19,7 @@ def server(postgres, tmp_path_factory):
     """A server with one worker and two books. Tests only read from it."""
     scratch = tmp_path_factory.mktemp("server")
     chinese = story([("一", ["梨花开了。"])], title="果园")
-    with postgres.migrated() as url, Product(scratch, database_url=url, workers=1) as product:
+    with postgres.migrated() as url, ForkingProduct(scratch, database_url=url, workers=1) as product:
         yield product.serve(write(scratch / "a.epub", story()), write(scratch / "b.epub", chinese))
 
 
@@ -62,3 +62,16 @@ def test_links_carry_a_token_from_the_url_and_the_log_never_does(product):
     assert (status, headers["Referrer-Policy"]) == (200, "no-referrer") and product.get(reply["next"])["books"]
     product.stop()
     assert f"{headers['X-Request-Id']} GET '/api/books' 200" in product.log and "-key" not in product.log
+
+
+@pytest.mark.slow
+def test_a_client_that_stalls_is_given_up(server):
+    upload = "POST /api/books?filename=a.txt HTTP/1.1\r\nHost: localhost\r\nContent-Length: 900000\r\n\r\nPears"
+    with ExitStack() as stack:
+        short, long = (stack.enter_context(socket.create_connection(("127.0.0.1", server.port), 60)) for _ in range(2))
+        short.sendall(b"GET /api/bo")
+        long.sendall(upload.encode())
+        with pytest.raises(ConnectionResetError):
+            short.recv(1)
+        assert long.recv(9999).startswith(b"HTTP/1.1 400")
+    assert server.get("/api/books")["total"] == 2
