@@ -9,7 +9,7 @@ from benchmarks import prose
 from benchmarks.measuring import queries, report, seconds, spread, timed_import, worker_megabytes
 from booksapi.library.ingest.importer import Options
 from booksapi.library.ingest.sources import Source
-from booksapi.library.library import Library
+from booksapi.library.library import OpenLibrary
 from booksapi.settings import Settings
 from tests.support.exports import claude
 from tests.support.processes import Product
@@ -40,7 +40,7 @@ def chats(product: Product) -> None:
     report("the archive", f"{product.get('/api/books')['books'][0]['chars']:,} characters")
     report("import; its peak memory", f"{first:.1f} s; {peak:.0f} MB")
     report("the same export again", f"{second:.1f} s")
-    with Library(Settings(library=product.library)) as library:
+    with OpenLibrary(Settings(library=product.library)) as library:
         again = seconds(lambda: list(library.import_sources([Source.at(export)], Options())))
         chapters = library.shelf.chapters("chats-claude", library.shelf.record("chats-claude"))
     report("the same, without the command's start", f"{again:.2f} s")

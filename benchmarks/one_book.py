@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks import prose, rivals
 from benchmarks.measuring import p95, queries, report, seconds, spread, timed_import, worker_megabytes
-from booksapi.library.library import Library
+from booksapi.library.library import OpenLibrary
 from booksapi.settings import Settings
 from tests.support.processes import Product
 
@@ -61,7 +61,7 @@ def one_book(product: Product, path: Path | None, plot: Path | None) -> None:
     book = info["id"]
     report("the book", f"{info['chars']:,} characters, {info['chapters']:,} chapters")
     report("import; its peak memory", f"{importing:.1f} s; {peak:.0f} MB")
-    with Library(Settings(library=product.library)) as library:
+    with OpenLibrary(Settings(library=product.library)) as library:
         chapters = [
             (each.title, list(each.paragraphs))
             for each in library.shelf.chapters(book, library.shelf.record(book))

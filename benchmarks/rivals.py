@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.measuring import report, seconds, spread
-from booksapi.library.library import Library
+from booksapi.library.library import OpenLibrary
 
 
 def ripgrep(q: str, text: Path) -> None:
     subprocess.run(["rg", "-cF", *(part for term in q.split() for part in ("-e", term)), text], capture_output=True)
 
 
-def sql_like(library: Library, asked: Sequence[str]) -> list[float]:
+def sql_like(library: OpenLibrary, asked: Sequence[str]) -> list[float]:
     with library.database.snapshot() as connection:
         sql = "SELECT count(*) FROM booksapi.paragraphs WHERE text LIKE ALL (%(patterns)s)"
         return [

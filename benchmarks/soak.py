@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from benchmarks import prose
 from benchmarks.measuring import queries, report, worker_megabytes
-from booksapi.library.library import Library
+from booksapi.library.library import OpenLibrary
 from booksapi.settings import Settings
 from tests.support.processes import Product
 
@@ -42,7 +42,7 @@ def soak(product: Product) -> None:
             statuses[product.call(*rng.choice([*(("GET", url) for url in reads), write, upload]))[0]] += 1
             time.sleep(0.05)
 
-    with Library(Settings(library=product.library)) as library, ThreadPoolExecutor(4) as pool:
+    with OpenLibrary(Settings(library=product.library)) as library, ThreadPoolExecutor(4) as pool:
         clients = [pool.submit(client, seed) for seed in range(4)]
         for minute in range(2, _MINUTES + 1, 2):
             time.sleep(max(0, end - 60 * (_MINUTES - minute) - time.monotonic()))

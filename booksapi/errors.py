@@ -59,11 +59,12 @@ class Unavailable(BooksApiError):
 
 
 def shown(value: object, most: int = 80) -> str:
-    """A caller's value as an error quotes it: short, and with unprintable characters escaped."""
+    """Write a caller's value as an error quotes it: short, and with unprintable characters escaped."""
     text = str(value)
     return repr(text if len(text) <= most else text[:most] + "…")
 
 
 def listed(items: Sequence[str], most: int = 10) -> str:
+    """Join the first few items, and say how many more there are."""
     rest = f", and {len(items) - most} more" if len(items) > most else ""
     return ", ".join(items[:most]) + rest

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from dataclasses import dataclass
-from enum import IntEnum
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 BOOK_ID = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
@@ -11,6 +11,7 @@ PERSONAL = "_personal"  # stands for a book in the memory operations
 MAX_FILE_BYTES = 2**30
 MAX_BOOK_CHARS = 100_000_000
 MAX_PARAGRAPH_CHARS = 5_000
+LARGEST_LIMIT, LARGEST_MAX_CHARS = 10_000, 40_000  # of one page of a reply
 
 
 Kind = Literal["book", "chats"]
@@ -137,10 +138,11 @@ class Probe(NamedTuple):
         return self._replace(tsquery=f"{lexeme}&{self.tsquery}" if self.tsquery else lexeme)
 
 
-class Access(IntEnum):
-    """How much a caller may do. Each level includes those below it."""
+class Period(NamedTuple):
+    """A stretch of time in UTC, with both ends included."""
 
-    NONE = 0
-    PUBLIC = 1  # read books and their present notes
-    AGENT = 2  # write those notes too, and read their history
-    FULL = 3
+    start: datetime
+    end: datetime
+
+    def holds(self, moment: datetime) -> bool:
+        return self.start <= moment <= self.end

@@ -44,7 +44,7 @@ class Settings(BaseSettings):
 
     @property
     def key_to_send(self) -> str:
-        """Never empty, or OpenAI's client would send the user's OPENAI_API_KEY to this endpoint."""
+        """The endpoint's key. It is never empty, or OpenAI's client would send the user's OPENAI_API_KEY instead."""
         return self.model_key.get_secret_value() if self.model_key else "no-key"
 
     @field_validator("public_url")
@@ -78,7 +78,7 @@ def _check_together(settings: Settings) -> Settings:
 
 
 def load_settings() -> Settings:
-    """BOOKSAPI_SECRETS may name a folder that has settings as files: booksapi_token, booksapi_database_url."""
+    """Read the settings. BOOKSAPI_SECRETS may name a folder that has some as files, such as booksapi_token."""
     try:
         return _check_together(Settings(_secrets_dir=os.environ.get("BOOKSAPI_SECRETS") or None))
     except ValidationError as error:

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from booksapi.library.library import Library
+from booksapi.library.library import OpenLibrary
 from booksapi.settings import Settings
 from tests.support.api import Api
 from tests.support.commands import Commands
@@ -42,7 +42,7 @@ def open_library(tmp_path, database_url):
 
         def open_(take_over=False, **settings):
             chosen = {"library": tmp_path / "library", "database_url": database_url} | settings
-            library = opened.enter_context(Library(Settings(**chosen), take_over))
+            library = opened.enter_context(OpenLibrary(Settings(**chosen), take_over))
             library.synchronise()
             return library
 
@@ -94,7 +94,7 @@ def open_shared_api(postgres, tmp_path_factory):
         scratch = tmp_path_factory.mktemp("shared")
         with (
             postgres.migrated() as url,
-            Library(Settings(library=scratch / "library", database_url=url, **settings)) as library,
+            OpenLibrary(Settings(library=scratch / "library", database_url=url, **settings)) as library,
         ):
             library.synchronise()
             yield Api(library, scratch)

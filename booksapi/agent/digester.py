@@ -8,13 +8,14 @@ from pydantic_ai import Agent
 from booksapi.agent.endpoint import DATA_RULE, as_data, model_failures, model_of, whole_text
 from booksapi.api.render.tools import tokens_in
 from booksapi.errors import Unavailable
-from booksapi.library.library import Library
+from booksapi.library.digests import Digest
+from booksapi.library.library import OpenLibrary
 from booksapi.model import Chapter
-from booksapi.storage.folder.digests import Digest
 from booksapi.text.normal_form import one_line
 from booksapi.text.sentences import cut_to
 
 _LONGEST_SUMMARY, _MOST_KEYWORDS, _LONGEST_KEYWORD = 600, 12, 40
+_SHORTEST_PART = 3 * _LONGEST_SUMMARY  # so that the summaries of the parts are shorter than the parts
 _TASK = (
     "Summarise the text above in two or three sentences, in its own language. "
     "Then write a last line that starts with `Keywords:` and lists its names and subjects, with commas between."
@@ -23,19 +24,22 @@ _KEYWORDS = re.compile(r"[*#` ]*(?:keywords|关键词|關鍵詞)\W*[:：]\W*(.*)
 
 
 class Digester:
-    def __init__(self, library: Library, book_id: str) -> None:
-        self._settings, self._file = library.settings, library.shelf.digests(book_id)
+    """Digests those chapters of one book that have no digest."""
+
+    def __init__(self, library: OpenLibrary, book: str) -> None:
+        self._settings = library.settings
+        with library.view() as view:
+            self._digests = view.digests(view.book(book))
         self._agent = Agent(model_of(library.settings), instructions=DATA_RULE)
-        record, done = library.shelf.record(book_id), self._file.read()
-        chapters = enumerate(library.shelf.chapters(book_id, record) if record else [], 1)
-        self.waiting = [(number, each) for number, each in chapters if each.paragraphs and each.hash not in done]
+        self.waiting = self._digests.chapters_without()
 
     def _summarised(self, text: str) -> tuple[str, list[str]]:
-        room = max(self._settings.model_context // 2 * len(text) // max(tokens_in(text), 1), 3 * _LONGEST_SUMMARY)
+        """Return a summary and keywords. A text too long for half of the context is summarised in parts first."""
+        room = max(self._settings.model_context // 2 * len(text) // max(tokens_in(text), 1), _SHORTEST_PART)
         if len(text) > room:
             parts = [self._summarised(part) for part in cut_to(text, room)]
-            summary, keywords = self._summarised("\n".join(own for own, _ in parts))
-            return summary, keywords + [word for _, own in parts for word in own]
+            summary, keywords = self._summarised("\n".join(summary for summary, _ in parts))
+            return summary, keywords + [word for _, words in parts for word in words]
         with model_failures(self._settings):
             reply = whole_text(self._agent.run_sync(f"{as_data(text)}\n\n{_TASK}"))
         found = _KEYWORDS.search(reply)
@@ -49,10 +53,10 @@ class Digester:
         return Digest(chapter_hash=chapter.hash, model=self._settings.model or "", summary=summary, keywords=kept)
 
     def run(self) -> Iterator[tuple[int, Unavailable | None]]:
-        """Each chapter's number, with the reason if it has no digest. A failure of the endpoint ends the run."""
+        """Yield each chapter's number, with the reason if it got no digest. A failure of the endpoint ends the run."""
         for number, chapter in self.waiting:
             try:
-                self._file.add(self._digest(chapter))
+                self._digests.add(self._digest(chapter))
             except Unavailable as error:
                 if error.code not in ("empty_reply", "reply_cut_off"):
                     raise

@@ -1,158 +1,58 @@
-"""Running an operation on arguments as a caller gave them. Every door comes through here, so access is decided once."""
+"""Running an operation. Every door comes through here, so the permission that each one needs is checked once."""
 
-import difflib
-import json
-import re
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from functools import lru_cache
-from typing import Any
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from typing import Any, BinaryIO
 
-from pydantic import ValidationError
-
-from booksapi.api.registry import Call, Operation, Parameters, Reply, api_version, operations
-from booksapi.errors import BadRequest, Forbidden, NotFound, Unauthorized, shown
-from booksapi.model import Access
-
-# What callers guess, and the parameters that it may mean: the first that the operation has.
-_ALIAS_PAIRS = [
-    (alias, meant)
-    for meanings, aliases in {
-        "book": "book_id book_title book_name id",
-        "q text": "query keyword keywords term search q",
-        "chapter": "chapter_title chapter_id chapter_number chapter_index chapter_name number",
-        "from_chapter": "from start_chapter chapter_from",
-        "to_chapter": "to end_chapter chapter_to max_chapter",
-        "limit": "max_results count page_size size top_k",
-        "context": "context_chars context_size context_length window",
-        "order": "sort order_by",
-        "path": "file filename file_name file_path note note_path name",
-        "content text": "text body content",
-        "text": "quote",
-        "id": "todo_id",
-        "tags tag": "tag tags",
-        "start": "paragraph start_paragraph",
-        "if_revision": "revision",
-        "filename": "file_name name",
-        "operation": "name op",
-    }.items()
-    for alias in aliases.split()
-    for meant in meanings.split()
-]
-# An empty one of these is a value. Any other is a form's field that was left blank.
-_MAY_BE_EMPTY = ("content", "new_text", "due", "tags")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+from booksapi.access import OWNER, Grant
+from booksapi.api.arguments import bind, find_operation
+from booksapi.api.registry import Door, Operation, Reply, api_version
+from booksapi.library.library import OpenLibrary
+from booksapi.library.view import View
 
 
-@lru_cache(maxsize=500)
-def snake_case(name: str) -> str:
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|-", "_", name.strip().removesuffix("[]")).lower()
+class Caller:
+    """Someone who calls operations on a library, under a grant and through a door."""
 
+    def __init__(self, library: OpenLibrary, grant: Grant = OWNER, door: Door | None = None) -> None:
+        self.grant = grant
+        self._library = library
+        self._door = door or Door()
 
-def _nearest(name: str, known: Iterable[str]) -> str | None:
-    return next(iter(difflib.get_close_matches(name[:50], list(known), n=1, cutoff=0.5)), None)
+    def with_grant(self, grant: Grant) -> "Caller":
+        return Caller(self._library, grant, self._door)
 
+    def with_upload(self, upload: BinaryIO | None) -> "Caller":
+        return Caller(self._library, self.grant, replace(self._door, upload=upload))
 
-def find_operation(name: str) -> Operation:
-    if found := operations().get(snake_case(name[:100])):
-        return found
-    guess = _nearest(snake_case(name[:100]), operations())
-    raise NotFound(
-        "unknown_operation",
-        f"There is no operation {shown(name)}.",
-        f"Did you mean {guess}? " * bool(guess) + f"The operations are {', '.join(operations())}; /api describes them.",
-    )
+    def view(self) -> AbstractContextManager[View]:
+        return self._library.view(self.grant)
 
+    def run(self, operation: Operation, pairs: Iterable[tuple[str, Any]]) -> Reply:
+        """Run an operation on arguments as they were sent, in a view of its own."""
+        self.grant.require(operation.needs, operation.name)
+        asked = bind(operation, pairs)
+        with self.view() as view:
+            if operation.takes_door:
+                return operation.handler(view, asked, self._door)
+            return operation.handler(view, asked)
 
-def _meaning(operation: Operation, name: str) -> str | None:
-    fields = operation.parameter_names
-    if name in fields:
-        return name
-    return next((meant for alias, meant in _ALIAS_PAIRS if alias == name and meant in fields), None)
+    def ask(self, operation: str, /, **arguments: Any) -> dict[str, Any]:
+        """Run an operation by its name, and return its reply as plain values."""
+        return self.run(find_operation(operation), arguments.items()).plain()
 
-
-def parameter_named(operation: Operation, typed: str) -> str:
-    name = snake_case(typed[:100])
-    if meant := _meaning(operation, name):
-        return meant
-    fields = operation.parameters.model_fields
-    guess = _nearest(name, [*fields, *(alias for alias, meant in _ALIAS_PAIRS if meant in fields)])
-    raise BadRequest(
-        "unknown_parameter",
-        f"{operation.name} has no parameter {shown(typed)}.",
-        (f"Did you mean {_meaning(operation, guess)}? " if guess else "") + f"It takes {', '.join(fields)}.",
-    )
-
-
-def spelled(value: object) -> str:
-    """A value as a URL would carry it."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-
-
-def disagreement(name: str, one: object, other: object) -> BadRequest:
-    return BadRequest(
-        "conflicting_parameters", f"{name} was sent as both {shown(one)} and {shown(other)}.", f"Send {name} once."
-    )
-
-
-def _gathered(operation: Operation, pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    arguments: dict[str, Any] = {}
-    for typed, value in pairs:
-        name = parameter_named(operation, typed)
-        if value is None or (value == "" and name not in _MAY_BE_EMPTY):
-            continue
-        if _SURROGATE.search(spelled(value)):
-            raise BadRequest(
-                "bad_encoding", f"{name} holds half of a surrogate pair.", "Send whole characters, in UTF-8."
-            )
-        if name == "set" and isinstance(value, str):
-            with suppress(ValueError, RecursionError):
-                value = json.loads(value)
-        if name in arguments and spelled(arguments[name]) != spelled(value):
-            if name != "tags" or not isinstance(value, str) or not isinstance(arguments[name], str):
-                raise disagreement(name, arguments[name], value)
-            value = f"{arguments[name]},{value}"
-        arguments[name] = value
-    return arguments
-
-
-def bind(operation: Operation, pairs: Iterable[tuple[str, Any]]) -> Parameters:
-    arguments = _gathered(operation, pairs)
-    try:
-        return operation.parameters.model_validate(arguments)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        name = str(fault["loc"][0])
-        hint = f"{name}: {operation.parameters.model_fields[name].description}"
-        if fault["type"] == "missing":
-            raise BadRequest("missing_parameter", f"{operation.name} needs {name}.", hint) from None
-        why = fault["msg"].removeprefix("Value error, ")
-        raise BadRequest(
-            "bad_parameter", f"{name} cannot be {shown(arguments[name])}: {why[:1].lower()}{why[1:]}.", hint
-        ) from None
-
-
-def require(call: Call, needed: Access, what: str) -> None:
-    if call.access >= needed:
-        return
-    if call.access < Access.AGENT:
-        raise Unauthorized(
-            "token_needed", f"{what} needs a token.", "Send the header Authorization: Bearer YOUR_TOKEN."
-        )
-    raise Forbidden("full_access_needed", f"{what} needs full access.", "Ask the library's owner to do it.")
-
-
-def run(call: Call, operation: Operation, pairs: Iterable[tuple[str, Any]]) -> Reply:
-    require(call, operation.needs, operation.name)
-    return operation.handler(call, bind(operation, pairs))
-
-
-def perform(call: Call, name: str, arguments: Mapping[str, Any]) -> Reply:
-    return run(call, find_operation(name), arguments.items())
+    def ask_all(self, operation: str, field: str, /, **arguments: Any) -> dict[str, Any]:
+        """Like `ask`, but follow `next` to the end, and gather this field from every page."""
+        reply = self.ask(operation, **arguments)
+        while reply["next"]:
+            page = self.ask(operation, **reply["next"]["arguments"])
+            reply |= {field: reply[field] + page[field], "next": page["next"]}
+        return reply
 
 
 def envelope(sent_version: object = None) -> dict[str, Any]:
-    """What every reply starts with."""
+    """Give the fields that every reply over HTTP starts with."""
     if sent_version in (None, "", api_version()):
         return {"api_version": api_version()}
     notice = "The API has changed since your api_version. Fetch /api again, and overwrite your saved copy."

@@ -59,3 +59,9 @@ PROMPTS = {
         "nothing. Report what you changed.",
     ),
 }
+
+
+def compile_task(book: str, rules: str | None) -> str:
+    """Write the task of compiling a book. The rules are the user's own, and so an instruction and not data."""
+    task = PROMPTS["compile"].template.format(book=book)
+    return f"{task}\n\nMy rules for notes:\n{rules}" if rules else task

@@ -5,8 +5,7 @@ import importlib
 import inspect
 import json
 import pkgutil
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -15,9 +14,7 @@ from typing import Any, BinaryIO, NamedTuple, TypeVar, get_type_hints
 from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler
 from pydantic_core import core_schema
 
-from booksapi.library.catalog import Snapshot
-from booksapi.library.library import Library
-from booksapi.model import Access
+from booksapi.access import EVERYTHING, Permission
 
 _MAJOR_VERSION = 1
 
@@ -38,6 +35,7 @@ class Link:
 
 
 def link(operation: str, /, **arguments: Any) -> Link:
+    """Make a link to a call, without the arguments that are None."""
     return Link(operation, {name: value for name, value in arguments.items() if value is not None})
 
 
@@ -45,50 +43,52 @@ class Parameters(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
 
+def again(operation_name: str, asked: Parameters, /, **changes: Any) -> Link:
+    """Link to the same call with some arguments changed, as for its next page."""
+    return link(operation_name, **asked.model_dump(exclude_defaults=True) | changes)
+
+
+def as_arguments(target: Link) -> dict[str, Any]:
+    """Write a link for a caller in this process."""
+    return {"operation": target.operation, "arguments": dict(target.arguments)}
+
+
 class Reply(BaseModel):
     """A field that is left at its default is left out of the reply."""
 
     model_config = ConfigDict(frozen=True)
 
-    def plain(self, write_link: Callable[[Link], Any]) -> dict[str, Any]:
+    def plain(self, write_link: Callable[[Link], Any] = as_arguments) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_defaults=True, context=write_link)
 
 
-class Request(NamedTuple):
+class SpelledCall(NamedTuple):
+    """A call as one door would send it."""
+
     method: str
     url: str
     body: dict[str, Any] | str | None
 
 
-def as_arguments(target: Link) -> dict[str, Any]:
-    return {"operation": target.operation, "arguments": dict(target.arguments)}
-
-
-def _as_call(target: Link) -> Request:
-    return Request("CALL", target.operation, dict(target.arguments))
+def _spell_in_process(target: Link) -> SpelledCall:
+    return SpelledCall("CALL", target.operation, dict(target.arguments))
 
 
 @dataclass(frozen=True)
-class Call:
-    """Who is calling, and on which library."""
+class Door:
+    """What an operation may need to know of the way that its call came in. It holds nothing of the library."""
 
-    library: Library
-    access: Access = Access.FULL
-    upload: BinaryIO | None = None
-    spell_request: Callable[[Link], Request] = _as_call  # how this door would send a call
+    spell_call: Callable[[Link], SpelledCall] = _spell_in_process
     pages_url: str | None = None  # where the pages for people are, if they are being served
+    upload: BinaryIO | None = None
 
-    def reader(self, book: str) -> str | None:
+    def reader_url(self, book: str) -> str | None:
+        """Give the address at which a person can read the book, with `{ref}` left to be filled in."""
         return self.pages_url and f"{self.pages_url}/book/{book}/at/{{ref}}"
 
-    @contextmanager
-    def snapshot(self) -> Iterator[Snapshot]:
-        with self.library.snapshot(self.access) as snapshot:
-            yield snapshot
 
-
-class Sample(NamedTuple):
-    """Something of this library's to build an example on. What it lacks is empty."""
+class ExampleValues(NamedTuple):
+    """Things of this library's to build an example on. What it lacks is empty."""
 
     book: str = ""
     term: str = ""
@@ -103,10 +103,10 @@ Handler = TypeVar("Handler", bound=Callable[..., Reply])
 
 @dataclass(frozen=True)
 class Operation:
-    handler: Callable[[Call, Any], Reply]
+    handler: Callable[..., Reply]
     routes: tuple[str, ...]  # such as "GET /api/books/{book}"
-    example: Callable[[Sample], Mapping[str, Any]]
-    needs: Access
+    example: Callable[[ExampleValues], Mapping[str, Any]]
+    needs: Permission
     is_destructive: bool
     takes_upload: bool
     is_tool: bool
@@ -132,6 +132,10 @@ class Operation:
         return frozenset(self.parameters.model_fields)
 
     @cached_property
+    def takes_door(self) -> bool:
+        return "door" in inspect.signature(self.handler).parameters
+
+    @cached_property
     def reply(self) -> type[Reply]:
         return get_type_hints(self.handler)["return"]  # type: ignore[no-any-return]
 
@@ -153,13 +157,16 @@ _defined: list[Operation] = []
 
 def operation(
     *routes: str,
-    example: Callable[[Sample], Mapping[str, Any]] = lambda _: {},
-    needs: Access = Access.FULL,
+    example: Callable[[ExampleValues], Mapping[str, Any]] = lambda _: {},
+    needs: Permission = EVERYTHING,
     is_destructive: bool = False,
     takes_upload: bool = False,
     is_tool: bool = True,
 ) -> Callable[[Handler], Handler]:
-    """Define an operation by a function of `call` and `asked`. Its docstring's first paragraph is the summary."""
+    """Define an operation by a function of `view` and `asked`, and of `door` if it needs one.
+
+    The first paragraph of the function's docstring is the summary that callers read.
+    """
 
     def define(handler: Handler) -> Handler:
         _defined.append(Operation(handler, routes, example, needs, is_destructive, takes_upload, is_tool))
@@ -175,6 +182,7 @@ _MODULE_ORDER = [
     "contents",
     "search",
     "trace",
+    "quotes",
     "paragraphs",
     "notes",
     "note_changes",
@@ -185,22 +193,23 @@ _MODULE_ORDER = [
 
 @cache
 def operations() -> dict[str, Operation]:
+    """Import every module in `operations/`, and return what they define, by name."""
     names = [module.name for module in pkgutil.iter_modules([str(Path(__file__).with_name("operations"))])]
     names = [*_MODULE_ORDER, *(name for name in names if name not in _MODULE_ORDER)]
     modules = [importlib.import_module(f"{__package__}.operations.{name}").__name__ for name in names]
     return {each.name: each for each in sorted(_defined, key=lambda each: modules.index(each.handler.__module__))}
 
 
+def tools_for(permissions: Permission) -> dict[str, Operation]:
+    """Return the operations that a model with these permissions is offered."""
+    return {name: each for name, each in operations().items() if each.is_tool and each.needs in permissions}
+
+
 @cache
 def api_version() -> str:
-    """Changes by itself whenever an operation, a parameter or a field does."""
+    """Make a version that changes by itself whenever an operation, a parameter or a field does."""
     shapes = [
         (each.name, each.routes, each.summary, each.parameters.model_json_schema(), each.reply.model_json_schema())
         for each in operations().values()
     ]
     return f"{_MAJOR_VERSION}-{hashlib.sha256(json.dumps(shapes, sort_keys=True).encode()).hexdigest()[:6]}"
-
-
-def again(operation_name: str, asked: Parameters, /, **changes: Any) -> Link:
-    """The same call with some arguments changed, as for its next page."""
-    return link(operation_name, **asked.model_dump(exclude_defaults=True) | changes)

@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from booksapi.cli import ask, books, connect, doctor, imports, notes, serve
-from booksapi.cli.options import LibraryOption, choose_library
+from booksapi.cli import ask, books, connect, doctor, imports, notes, search, serve, todos
+from booksapi.cli.library import choose_library
+from booksapi.cli.options import LibraryOption
 
 app = typer.Typer(
     help="Whole books, searchable by AI agents, on your own machine.",
@@ -36,10 +37,10 @@ def _before_any(
 
 app.command()(serve.serve)
 app.command("import")(imports.import_books)
-for command in (books.books, books.toc, books.read, books.search, books.trace):
+for command in (books.books, books.toc, books.read, search.search, search.trace):
     app.command()(command)
 app.add_typer(notes.memory, name="memory")
-app.add_typer(notes.todo, name="todo")
+app.add_typer(todos.todo, name="todo")
 app.command()(ask.ask)
 app.command()(ask.digest)
 app.command("compile")(ask.compile_notes)

@@ -6,7 +6,8 @@ import sys
 from enum import StrEnum
 from pathlib import Path
 
-from booksapi.cli.options import LibraryOption, opened, settings_for
+from booksapi.cli.library import as_owner, settings_for
+from booksapi.cli.options import LibraryOption
 
 
 class Client(StrEnum):
@@ -32,11 +33,10 @@ Put the value of BOOKSAPI_AGENT_TOKEN in place of AGENT_TOKEN."""
 
 def mcp(library: LibraryOption = None) -> None:
     """Speak MCP on standard input and output. It needs no running server."""
-    from booksapi.api.registry import Call
     from booksapi.mcp.server import serve_stdio
 
-    with opened(library) as own:
-        serve_stdio(Call(own))
+    with as_owner(library) as caller:
+        serve_stdio(caller)
 
 
 def connect(client: Client, library: LibraryOption = None) -> None:
@@ -61,24 +61,8 @@ def connect(client: Client, library: LibraryOption = None) -> None:
         print(json.dumps(files[client][1], ensure_ascii=False, indent=2))
     elif client is Client.CLAUDE_CODE:
         variables = [part for name, value in environment.items() for part in ("--env", f"{name}={value}")]
-        print(
-            shlex.join(
-                [
-                    "claude",
-                    "mcp",
-                    "add",
-                    *variables,
-                    "--transport",
-                    "stdio",
-                    "--scope",
-                    "user",
-                    "booksapi",
-                    "--",
-                    sys.executable,
-                    *arguments,
-                ]
-            )
-        )
+        options = [*variables, "--transport", "stdio", "--scope", "user"]
+        print(shlex.join(["claude", "mcp", "add", *options, "booksapi", "--", sys.executable, *arguments]))
     elif client is Client.SKILL:
         print("Save this as booksapi/SKILL.md in your agent's folder of skills:", file=sys.stderr)
         print((Path(__file__).parents[1] / "skill" / "SKILL.md").read_text("utf-8"), end="")

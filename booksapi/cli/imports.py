@@ -1,12 +1,13 @@
 """The commands that add, remove and index books."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from booksapi.cli.options import JsonOption, LibraryOption, opened, settings_for
+from booksapi.cli import terminal
+from booksapi.cli.library import ask, opened, settings_for
+from booksapi.cli.options import JsonOption, LibraryOption
 from booksapi.errors import BadRequest
 
 
@@ -53,21 +54,17 @@ def import_books(
         else [source for path in paths for source in sources_at(path)]
     )
     options = Options(new, replace, encoding, chosen_details(as_book or title, author or [], language))
-    with opened(library) as own:
-        outcomes = import_with_progress(own, sources, options, silent=as_json)
+    with opened(library) as open_library:
+        outcomes = import_with_progress(open_library, sources, options, silent=as_json)
     if as_json:
-        print(json.dumps({"results": [import_result(outcome).plain(str) for outcome in outcomes]}, ensure_ascii=False))
+        terminal.print_json({"results": [import_result(outcome).plain() for outcome in outcomes]})
     raise typer.Exit(any(outcome.status == "refused" for outcome in outcomes))
 
 
 def remove(book: Annotated[str, typer.Argument(metavar="ID")], library: LibraryOption = None) -> None:
     """Remove a book. Its notes stay, and return with it."""
-    from booksapi.api.operations.imports import RemoveBook, remove_book
-    from booksapi.api.registry import Call
-
-    with opened(library) as own:
-        removed = remove_book(Call(own), RemoveBook(book=book))
-    print(f"Removed {removed.book}." + f" Its {removed.notes_kept} notes stay." * bool(removed.notes_kept))
+    notes_kept = ask(library, "remove_book", book=book)["notes_kept"]
+    print(f"Removed {book}. Its {notes_kept} notes stay." if notes_kept else f"Removed {book}.")
 
 
 def rebuild(
@@ -75,10 +72,10 @@ def rebuild(
     library: LibraryOption = None,
 ) -> None:
     """Make the database again from the library folder."""
-    from booksapi.library.library import Library
+    from booksapi.library.library import OpenLibrary
 
-    with Library(settings_for(library), take_over=force) as own:
-        problems = own.synchronise(afresh=True)
-        with own.snapshot() as snapshot:
-            print(f"Indexed {len(snapshot.books)} books from {own.shelf.root}.")
+    with OpenLibrary(settings_for(library), take_over=force) as open_library:
+        problems = open_library.synchronise(afresh=True)
+        with open_library.view() as view:
+            print(f"Indexed {len(view.books())} books from {open_library.folder}.")
     raise typer.Exit(bool(problems))

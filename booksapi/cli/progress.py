@@ -8,15 +8,19 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
+from booksapi.cli.terminal import counted
 from booksapi.library.ingest.importer import Options, Outcome
 from booksapi.library.ingest.sources import Source
-from booksapi.library.library import Library
+from booksapi.library.library import OpenLibrary
 from booksapi.text.normal_form import one_line
+
+_LONGEST_NAME_SHOWN = 40
 
 
 def report(outcome: Outcome) -> None:
+    """Print what became of one source, and its warnings."""
     if book := outcome.book:
-        size = f"{book.chapters:,} chapter{'s' * (book.chapters != 1)}, {book.chars:,} characters"
+        size = f"{counted(book.chapters, 'chapter')}, {book.chars:,} characters"
         print(f"{outcome.status:9} {book.id}: {book.details.title} ({size})", flush=True)
     else:
         print(f"refused   {one_line(outcome.source)}: {outcome.error}", file=sys.stderr)
@@ -25,7 +29,7 @@ def report(outcome: Outcome) -> None:
 
 
 def import_with_progress(
-    library: Library, sources: Sequence[Source], options: Options, silent: bool = False
+    library: OpenLibrary, sources: Sequence[Source], options: Options, silent: bool = False
 ) -> list[Outcome]:
     started, outcomes = time.monotonic(), []
     columns = [
@@ -43,11 +47,11 @@ def import_with_progress(
         disable=not is_watched,
         redirect_stdout=sys.stdout.isatty(),
     ) as progress:
-        task = progress.add_task(one_line(sources[0].file_name)[:40], total=len(sources))
+        task = progress.add_task(one_line(sources[0].file_name)[:_LONGEST_NAME_SHOWN], total=len(sources))
         for outcome in library.import_sources(sources, options):
             outcomes.append(outcome)
             following = sources[min(len(outcomes), len(sources) - 1)]
-            progress.update(task, advance=1, description=one_line(following.file_name)[:40])
+            progress.update(task, advance=1, description=one_line(following.file_name)[:_LONGEST_NAME_SHOWN])
             if not silent:
                 report(outcome)
     if not silent:

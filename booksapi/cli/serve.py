@@ -8,7 +8,9 @@ from typing import Annotated
 
 import typer
 
-from booksapi.cli.options import LibraryOption, opened, settings_for
+from booksapi.cli import terminal
+from booksapi.cli.library import opened, settings_for
+from booksapi.cli.options import LibraryOption
 
 _WELCOME = """
 booksapi is serving {books} from {folder} at {url}
@@ -18,6 +20,13 @@ Paste this to an agent, with your question:
 
   Fetch {url}/api{token} and use that API to answer from my books, citing refs.
 """
+
+
+def _host_to_visit(host: str) -> str:
+    """Write the host that is listened on as a browser on this machine would reach it."""
+    if host in ("0.0.0.0", "::", ""):
+        return "127.0.0.1"
+    return f"[{host.strip('[]')}]" if ":" in host else host
 
 
 def serve(
@@ -43,24 +52,24 @@ def serve(
     settings = settings_for(library)
     check_listening(host, settings)
     listener = server.listen(host, port)
-    shown_host = "127.0.0.1" if host in ("0.0.0.0", "::", "") else f"[{host.strip('[]')}]" if ":" in host else host
-    url = settings.public_url or f"http://{shown_host}:{listener.getsockname()[1]}"
+    url = settings.public_url or f"http://{_host_to_visit(host)}:{listener.getsockname()[1]}"
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("booksapi").setLevel(logging.INFO)
-    with opened(library) as own:
-        if samples and not own.shelf.ids():
+    with opened(library) as open_library:
+        if samples and open_library.is_new:
             with sample_sources() as sources:
-                import_with_progress(own, sources, Options())
+                import_with_progress(open_library, sources, Options())
         if paths:
-            import_with_progress(own, [source for path in paths for source in sources_at(path)], Options())
-        for outcome in own.look_at_inbox():
+            import_with_progress(open_library, [source for path in paths for source in sources_at(path)], Options())
+        for outcome in open_library.look_at_inbox():
             report(outcome)
-        count = len(own.shelf.records())
+        with open_library.view() as view:
+            count = len(view.books())
         welcome = _WELCOME.format(
-            books=f"{count} book{'s' * (count != 1)}",
-            folder=own.shelf.root,
-            inbox=own.shelf.inbox,
+            books=terminal.counted(count, "book"),
+            folder=open_library.folder,
+            inbox=open_library.inbox_folder,
             url=url,
-            token=" (with the header Authorization: Bearer YOUR_TOKEN)" * bool(settings.token),
+            token=" (with the header Authorization: Bearer YOUR_TOKEN)" if settings.token else "",
         )
-        server.serve(own, listener, when_ready=lambda: print(welcome, flush=True))
+        server.serve(open_library, listener, when_ready=lambda: print(welcome, flush=True))

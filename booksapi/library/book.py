@@ -1,144 +1,119 @@
-"""One book, as a snapshot of the database has it."""
+"""One book's text, from this process's cache or else from the database."""
 
 import threading
 import weakref
 from collections.abc import Collection, Iterator
 from functools import cached_property, partial
-from typing import NamedTuple
 
-from sqlalchemy import Connection
-
-from booksapi.library.cache import Cache
+from booksapi.library.cache import Caches
 from booksapi.library.outline import BLOCK_CHARS, Outline
-from booksapi.library.turns import Turn
-from booksapi.model import Paragraph, Ref
+from booksapi.library.snapshot import Snapshot
+from booksapi.model import BookInfo, Paragraph, Ref
 from booksapi.search.deadline import Deadline
 from booksapi.search.index.lexemes import probes
 from booksapi.search.match.block import Block, Stretch, block_bytes
-from booksapi.search.match.scope import Scope
-from booksapi.search.match.speakers import SpeakerFilter, Speakers
+from booksapi.search.match.speakers import Speakers
 from booksapi.search.query import Query
 from booksapi.storage.postgres import queries
 from booksapi.text.characters import PARAGRAPH_BREAK
 from booksapi.text.languages import is_cjk
 
+# The default of `within` and `context`: about the same number of words in either script.
+_CJK_REACH, _SPACED_REACH = 200, 500
+
 _waiting_to_index = threading.Lock()
 
 
-class Caches(NamedTuple):
-    outlines: Cache[Outline]
-    blocks: Cache[Block]
-
-    @classmethod
-    def of(cls, megabytes: int) -> "Caches":
-        return cls(
-            Cache(50_000, lambda outline: 20 + len(outline.chapters)),
-            Cache(megabytes << 20, lambda block: block.nbytes),
-        )
-
-
 def _index_if_kept(kept: "weakref.ref[Block]") -> None:
-    """In the background, since a block answers without its index meanwhile. It may be evicted while it waits."""
+    """Index a block in the background, unless it is evicted while it waits. It answers without its index meanwhile."""
     with _waiting_to_index:
         if block := kept():
             block.index_characters()
 
 
-class NotCached(Exception):
-    """A book that was opened without a snapshot was asked for something that this process does not hold."""
-
-
 class OpenBook:
-    def __init__(self, connection: Connection | None, turn: Turn, stored: queries.StoredBook, caches: Caches) -> None:
-        self._snapshot, self._turn, self._caches = connection, turn, caches
-        self.stored, self.key, self.info = stored, stored.key, stored.info
-        self.id, self.language = self.info.id, self.info.details.language
-        self._identity = (self.info.text_hash, self.language)
-        self._is_chats = self.info.kind == "chats"
+    """A whole book, with no spoiler guard. Operations get it as a `SelectedBook`."""
+
+    def __init__(self, info: BookInfo, snapshot: Snapshot, caches: Caches) -> None:
+        self.info = info
+        self.id = info.id
+        self.language = info.details.language
+        self.all_chapters = range(1, info.chapters + 1)
+        self.usual_reach = _CJK_REACH if is_cjk(self.language) else _SPACED_REACH
+        self._snapshot = snapshot
+        self._caches = caches
+        self._cache_key = (info.text_hash, self.language)
+        self._is_chats = info.kind == "chats"
 
     @property
-    def _connection(self) -> Connection:
-        if self._snapshot is None:
-            raise NotCached
-        return self._snapshot
-
-    @property
-    def everything(self) -> range:
-        return range(1, self.info.chapters + 1)
-
-    @property
-    def usual_reach(self) -> int:
-        """The default of `within` and `context`: about the same number of words in any script."""
-        return 200 if is_cjk(self.language) else 500
+    def key(self) -> int:
+        """The key of its rows in the database."""
+        return self._snapshot.key_of(self.info)
 
     @cached_property
     def outline(self) -> Outline:
-        return self._caches.outlines.load(
-            self._identity, lambda: Outline(queries.chapters(self._connection, self.key), self.language)
-        )
+        def read() -> Outline:
+            return Outline(queries.chapters(self._snapshot.connection, self.key), self.language)
+
+        return self._caches.outlines.load(self._cache_key, read)
 
     def paragraphs_from(self, ref: Ref, count: int, last_chapter: int) -> list[Paragraph]:
-        return queries.paragraphs_from(self._connection, self.key, ref, count, last_chapter)
+        return queries.paragraphs_from(self._snapshot.connection, self.key, ref, count, last_chapter)
 
     def paragraphs_before(self, ref: Ref, count: int) -> list[Paragraph]:
-        return queries.paragraphs_before(self._connection, self.key, ref, count)
+        """Return the paragraphs before the ref, the nearest first."""
+        return queries.paragraphs_before(self._snapshot.connection, self.key, ref, count)
 
-    def _read_block(self, numbers: Collection[int], to_keep: bool) -> Block:
-        texts = queries.chapter_texts(self._connection, self.key, list(numbers), PARAGRAPH_BREAK)
-        voices = (
-            Speakers(*queries.speakers_and_times(self._connection, self.key, list(numbers))) if self._is_chats else None
-        )
-        block = Block(texts, self.language, voices)
-        if to_keep:
-            threading.Thread(target=_index_if_kept, args=[weakref.ref(block)], daemon=True).start()
-        return block
-
-    def _candidates(self, query: Query) -> Collection[int]:
-        """The chapters that may hold any term, since every term's occurrences are counted."""
-        asked = [probe for term in query.terms for probe in probes(term, [self.language])]
-        return queries.candidates(self._connection, asked, self.key).get(self.key, set())
-
-    def scope(
+    def stretches(
         self,
-        span: range,
+        chapters: range,
         deadline: Deadline,
         query: Query | None = None,
-        among: Collection[int] | None = None,
-        said: SpeakerFilter | None = None,
-    ) -> Scope:
-        """The text of these chapters; with a query, less what the index rules out.
-
-        A search of the whole library gives the chapters to look `among`, and passes without filling the cache.
-        """
-        return Scope(self._stretches(span, deadline, query, among), deadline, said)
-
-    def _stretches(
-        self, span: range, deadline: Deadline, query: Query | None, among: Collection[int] | None
+        proposed: Collection[int] | None = None,
     ) -> Iterator[Stretch]:
-        is_unknown = self._caches.outlines.get(self._identity) is None
-        if among is not None and is_unknown and self.info.chars <= BLOCK_CHARS:  # most have no hit, and need no outline
-            self._turn.before_reading(self.info.chars * len(among) // self.info.chapters, deadline)
-            yield Stretch.of(self._read_block(among, to_keep=False), span)
+        """Yield the text of these chapters; with a query, less the blocks that the index rules out.
+
+        A search of many books gives the chapters that the index has `proposed`, and passes without filling the cache.
+        """
+        is_unknown = self._caches.outlines.get(self._cache_key) is None
+        if proposed is not None and is_unknown and self.info.chars <= BLOCK_CHARS:
+            # Most such books have no hit, and so need no outline.
+            self._snapshot.turn.before_reading(self.info.chars * len(proposed) // self.info.chapters, deadline)
+            yield Stretch.of(self._read_block(proposed), chapters)
             return
-        # Of a book too large for the cache, the opening blocks are kept: keeping each in turn would keep none in time.
-        room = self._caches.blocks.size if among is None else 0
-        for numbers, chars, paragraphs in self.outline.blocks:
-            room -= block_bytes(chars, paragraphs, self._is_chats)
-            wanted = range(max(numbers.start, span.start), min(numbers.stop, span.stop))
+        # Only the first blocks of a very large book are cached: if each pushed out the last, none would be found again.
+        room = self._caches.blocks.size if proposed is None else 0
+        for extent in self.outline.blocks:
+            room -= block_bytes(extent.chars, extent.paragraphs, self._is_chats)
+            wanted = range(max(extent.chapters.start, chapters.start), min(extent.chapters.stop, chapters.stop))
             if not wanted:
                 continue
-            key = (*self._identity, numbers.start)
-            if (block := self._caches.blocks.get(key)) is None:
-                if self._snapshot is None:
-                    raise NotCached
-                if among is None:
-                    among = self._candidates(query) if query else span
-                if not (proposed := [number for number in wanted if number in among]):
+            cache_key = (*self._cache_key, extent.chapters.start)
+            if (block := self._caches.blocks.get(cache_key)) is None:
+                if proposed is None:
+                    proposed = self._proposed_chapters(query) if query else chapters
+                if not (needed := [number for number in wanted if number in proposed]):
                     continue
                 if room >= 0:
-                    self._turn.before_reading(chars, deadline)
-                    block = self._caches.blocks.load(key, partial(self._read_block, numbers, to_keep=True))
+                    self._snapshot.turn.before_reading(extent.chars, deadline)
+                    block = self._caches.blocks.load(cache_key, partial(self._read_block_to_keep, extent.chapters))
                 else:
-                    self._turn.before_reading(sum(self.outline[number].chars for number in proposed), deadline)
-                    block = self._read_block(proposed, to_keep=False)
-            yield Stretch.of(block, None if wanted == numbers else wanted)
+                    self._snapshot.turn.before_reading(sum(self.outline[number].chars for number in needed), deadline)
+                    block = self._read_block(needed)
+            yield Stretch.of(block, None if wanted == extent.chapters else wanted)
+
+    def _proposed_chapters(self, query: Query) -> Collection[int]:
+        """Ask the index which chapters may hold any term, since every term's occurrences are counted."""
+        asked = [probe for term in query.terms for probe in probes(term, [self.language])]
+        return queries.candidates(self._snapshot.connection, asked, self.key).get(self.key, set())
+
+    def _read_block(self, chapters: Collection[int]) -> Block:
+        connection, numbers = self._snapshot.connection, list(chapters)
+        texts = queries.chapter_texts(connection, self.key, numbers, PARAGRAPH_BREAK)
+        speakers = Speakers(*queries.speakers_and_times(connection, self.key, numbers)) if self._is_chats else None
+        return Block(texts, self.language, speakers)
+
+    def _read_block_to_keep(self, chapters: Collection[int]) -> Block:
+        block = self._read_block(chapters)
+        threading.Thread(target=_index_if_kept, args=[weakref.ref(block)], daemon=True).start()
+        return block

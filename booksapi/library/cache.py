@@ -2,16 +2,25 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from cachetools import LRUCache
 
+from booksapi.library.outline import Outline
+from booksapi.search.match.block import Block
+
 Value = TypeVar("Value")
+
+_MOST_CHAPTERS = 50_000
+_CHAPTERS_AN_OUTLINE_WEIGHS = 20  # before any of its own
 
 
 class Cache(Generic[Value]):
+    """Keeps the values that were used last, up to a total size. Threads may share it."""
+
     def __init__(self, size: int, size_of: Callable[[Value], int]) -> None:
-        self.size, self._size_of = size, size_of
+        self.size = size
+        self._size_of = size_of
         self._values: LRUCache[Hashable, Value] = LRUCache(size, size_of)
         self._lock = threading.Lock()
         # One load at a time: threads that want the same value wait for it, and memory does not grow with threads.
@@ -24,6 +33,7 @@ class Cache(Generic[Value]):
     def load(
         self, key: Hashable, make: Callable[[], Value], is_fresh: Callable[[Value], bool] = lambda _: True
     ) -> Value:
+        """Return the kept value, or else make it and keep it if it fits."""
         if (value := self.get(key)) is not None and is_fresh(value):
             return value
         with self._loading:
@@ -33,3 +43,15 @@ class Cache(Generic[Value]):
                     with self._lock:
                         self._values[key] = value
             return value
+
+
+class Caches(NamedTuple):
+    outlines: Cache[Outline]
+    blocks: Cache[Block]
+
+    @classmethod
+    def of(cls, megabytes: int) -> "Caches":
+        return cls(
+            Cache(_MOST_CHAPTERS, lambda outline: _CHAPTERS_AN_OUTLINE_WEIGHS + len(outline.chapters)),
+            Cache(megabytes << 20, lambda block: block.nbytes),
+        )

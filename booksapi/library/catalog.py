@@ -1,23 +1,60 @@
-"""The books as they stand at one moment, and finding one by what a caller calls it."""
+"""The books that one caller can see, and finding one by what the caller calls it."""
 
+import time
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
-from sqlalchemy import Connection
 
+from booksapi.access import Grant, Permission
 from booksapi.errors import BadRequest, NotFound, Unavailable, listed, shown
-from booksapi.library.book import Caches, OpenBook
-from booksapi.library.turns import Turn
-from booksapi.model import Access, BookInfo, Probe
-from booksapi.storage.folder.ids import BOOK_ID
+from booksapi.library.book import OpenBook
+from booksapi.library.cache import Caches
+from booksapi.library.snapshot import Snapshot
+from booksapi.model import BOOK_ID, BookInfo, Probe
+from booksapi.storage.folder.records import Record
 from booksapi.storage.folder.shelf import Shelf
 from booksapi.storage.postgres import queries
-from booksapi.storage.postgres.database import being_rebuilt
 from booksapi.text.characters import fold
 from booksapi.text.normal_form import one_line
 from booksapi.text.titles import Titles
-from booksapi.text.words import stemming_language
+
+_TRUSTED_SECONDS = 2
+_MOST_NEAREST = 5
+_LONGEST_COMPARED, _LONGEST_TITLE_SHOWN = 200, 60
+
+
+class _Sighting(NamedTuple):
+    info: BookInfo
+    record: Record
+    trusted_until: float
+
+
+class RecentBooks:
+    """Books that a call has just found in the database, so that the next few calls need not ask it."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+        self._sightings: dict[str, _Sighting] = {}
+
+    def _record(self, book_id: str) -> Record | None:
+        with suppress(Unavailable):
+            return self._shelf.record(book_id)
+        return None
+
+    def add(self, stored: queries.StoredBook) -> None:
+        record = self._record(stored.info.id)
+        if record and record.hash == stored.record_hash:
+            self._sightings[stored.info.id] = _Sighting(stored.info, record, time.monotonic() + _TRUSTED_SECONDS)
+
+    def get(self, book_id: str) -> BookInfo | None:
+        """Return the book if it was seen a moment ago and its `book.json` has not changed since."""
+        sighting = self._sightings.get(book_id)
+        if sighting and time.monotonic() < sighting.trusted_until and self._record(book_id) is sighting.record:
+            return sighting.info
+        return None
 
 
 @lru_cache(maxsize=2)
@@ -26,50 +63,54 @@ def _titles(titles: tuple[str, ...]) -> Titles:
 
 
 def _named(books: list[OpenBook]) -> str:
-    return listed([f"{book.id} ({book.info.details.title[:60]})" for book in books])
+    return listed([f"{book.id} ({book.info.details.title[:_LONGEST_TITLE_SHOWN]})" for book in books])
 
 
-def is_visible(book: BookInfo, access: Access) -> bool:
-    return access is Access.FULL or book.kind != "chats"
+class Catalog:
+    """Every book that a call opens comes from here, and a book outside the grant does not exist."""
 
+    def __init__(self, snapshot: Snapshot, shelf: Shelf, caches: Caches, recent: RecentBooks, grant: Grant) -> None:
+        self._snapshot = snapshot
+        self._shelf = shelf
+        self._caches = caches
+        self._recent = recent
+        self._grant = grant
 
-class Snapshot:
-    def __init__(self, connection: Connection, turn: Turn, shelf: Shelf, caches: Caches, access: Access) -> None:
-        self._access, self._turn = access, turn
-        self._connection, self._shelf, self._caches = connection, shelf, caches
+    def _opened(self, info: BookInfo | None) -> OpenBook | None:
+        return OpenBook(info, self._snapshot, self._caches) if info and self._grant.sees(info) else None
 
     @cached_property
     def books(self) -> list[OpenBook]:
-        if not queries.is_filled(self._connection):  # a part of the library must not pass for all of it
-            raise being_rebuilt()
-        visible = (stored for stored in queries.books(self._connection) if is_visible(stored.info, self._access))
-        return [OpenBook(self._connection, self._turn, stored, self._caches) for stored in visible]
+        """All of them, in the order of their ids."""
+        return [book for stored in self._snapshot.books() if (book := self._opened(stored.info))]
 
-    @cached_property
-    def stemming_languages(self) -> set[str]:
-        return {stemming_language(book.language) for book in self.books}
+    def proposed_chapters(self, probes: Iterable[Probe]) -> dict[int, set[int]]:
+        """Ask the index which chapters satisfy any of the probes, and return them by their book's key."""
+        return queries.candidates(self._snapshot.connection, probes)
 
-    def candidates(self, probes: Iterable[Probe]) -> dict[int, set[int]]:
-        return queries.candidates(self._connection, probes)
+    def matching(self, words_asked: str) -> list[OpenBook]:
+        """Return the books whose title, authors and id hold each of the words."""
+        words = fold(one_line(words_asked)).strip("\"'《》").split()
 
-    def matching(self, asked: str) -> list[OpenBook]:
-        """The books whose title, authors and id hold each of the words."""
-        words = fold(one_line(asked)).strip("\"'《》").split()
-        described = (fold(" ".join([b.info.details.title, *b.info.details.authors, b.id])) for b in self.books)
-        return [book for book, text in zip(self.books, described, strict=True) if all(word in text for word in words)]
+        def has_the_words(book: OpenBook) -> bool:
+            described = fold(" ".join([book.info.details.title, *book.info.details.authors, book.id]))
+            return all(word in described for word in words)
+
+        return list(filter(has_the_words, self.books))
 
     def with_id(self, book_id: str) -> OpenBook | None:
-        stored = queries.book(self._connection, book_id) if BOOK_ID.fullmatch(book_id) else None
-        return (
-            OpenBook(self._connection, self._turn, stored, self._caches)
-            if stored and is_visible(stored.info, self._access)
-            else None
-        )
+        if info := self._recent.get(book_id):
+            return self._opened(info)
+        if not BOOK_ID.fullmatch(book_id) or not (stored := self._snapshot.book(book_id)):
+            return None
+        self._recent.add(stored)
+        return self._opened(stored.info)
 
     def book(self, asked: str) -> OpenBook:
+        """Find the one book that has this id, this title, or this as a part of either."""
         if book := self.with_id(asked):
             return book
-        if self._access is Access.FULL and self._shelf.holds(asked):
+        if self._grant.allows(Permission.MANAGE_BOOKS) and self._shelf.holds(asked):
             raise Unavailable(
                 "being_indexed",
                 f"{asked} is not indexed yet.",
@@ -78,25 +119,22 @@ class Snapshot:
         titles = _titles(tuple(book.info.details.title for book in self.books))
         fitting = [self.books[place] for place in titles.closest(asked)]
         fitting = fitting or [book for book in self.books if f"-{asked.lower()}-" in f"-{book.id}-"]
-        if len(fitting) == 1:
-            return fitting[0]
-        if fitting:
+        if not fitting:
+            raise self.not_found(asked)
+        if len(fitting) > 1:
             raise BadRequest(
                 "ambiguous_book",
                 f"{shown(asked)} fits {len(fitting)} books: {_named(fitting)}.",
                 "Send one of those ids.",
             )
-        raise self.not_found(asked)
+        return fitting[0]
 
     def not_found(self, asked: str, by: str = "id or title") -> NotFound:
+        """Make the error for a book that is not there, which names those most like it."""
         names = [fold(f"{book.id} {book.info.details.title}") for book in self.books]
-        nearest = [
-            self.books[at] for _, _, at in process.extract(fold(asked[:200]), names, scorer=fuzz.WRatio, limit=5)
-        ]
-        return NotFound(
-            "book_not_found",
-            f"No book has the {by} {shown(asked)}.",
-            f"The nearest are {_named(nearest)}; list_books has them all."
-            if nearest
-            else "The library is empty: import a book.",
-        )
+        matches = process.extract(fold(asked[:_LONGEST_COMPARED]), names, scorer=fuzz.WRatio, limit=_MOST_NEAREST)
+        if nearest := [self.books[place] for _, _, place in matches]:
+            hint = f"The nearest are {_named(nearest)}; list_books has them all."
+        else:
+            hint = "The library is empty: import a book."
+        return NotFound("book_not_found", f"No book has the {by} {shown(asked)}.", hint)

@@ -22,9 +22,9 @@ _REF = re.compile(r"\[?@?(\d{1,9})\s*[:：]\s*(\d{1,9})\]?")
 
 
 class Extent(NamedTuple):
-    """Of a block."""
+    """The chapters that make one block, and their size."""
 
-    numbers: range
+    chapters: range
     chars: int
     paragraphs: int
 
@@ -32,7 +32,7 @@ class Extent(NamedTuple):
 class Outline:
     def __init__(self, chapters: Sequence[ChapterInfo], language: str) -> None:
         self.chapters, self._language = chapters, language
-        self.everything = range(1, len(chapters) + 1)
+        self._numbers = range(1, len(chapters) + 1)
 
     def __getitem__(self, number: int) -> ChapterInfo:
         return self.chapters[number - 1]
@@ -103,7 +103,7 @@ class Outline:
     def number(self, asked: str, last: int | None = None) -> int:
         """The chapter that a parameter names. No title after `last` is considered."""
         if re.fullmatch(r"\s*[+-]?\d{1,9}\s*", asked):
-            if int(asked) not in self.everything:
+            if int(asked) not in self._numbers:
                 raise self._no_chapter(int(asked))
             return int(asked)
         numbers = [place + 1 for place in self._titles.closest(asked, last)]
@@ -119,14 +119,12 @@ class Outline:
             raise self._no_chapter(asked)
         return numbers[0]
 
-    def span(self, from_chapter: str | None, to_chapter: str | None) -> range:
-        """A number past the end, as to_chapter, means the whole book."""
-        is_past_the_end = to_chapter is None or (to_chapter.isdecimal() and int(to_chapter[:10]) > len(self.chapters))
-        last = len(self.chapters) if is_past_the_end else self.number(to_chapter or "")
-        first = 1 if from_chapter is None else self.number(from_chapter, last)
-        if first > last:
-            raise BadRequest("bad_range", f"from_chapter ({first}) is after to_chapter ({last}).", "Swap them.")
-        return range(first, last + 1)
+    def last_chapter(self, asked: str, last: int | None = None) -> int:
+        """Find the chapter that a spoiler guard names. A number past `last`, or past the end, stands for that."""
+        last = last or len(self.chapters)
+        if asked.isdecimal() and int(asked[:10]) > last:
+            return last
+        return min(self.number(asked, last), last)
 
     def ref(self, asked: str) -> Ref:
         if not (found := _REF.fullmatch(asked.strip())):

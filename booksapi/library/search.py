@@ -1,125 +1,202 @@
-"""A search of the whole library, in rounds of books small enough to answer quickly."""
+"""The one path of a search, over any selection: read the query, plan, match, and then show what is asked for."""
 
-import math
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
-from booksapi.library.book import OpenBook
-from booksapi.library.catalog import Snapshot
+from booksapi.errors import BadRequest
+from booksapi.library import rounds
+from booksapi.library.catalog import Catalog
+from booksapi.library.notes.hints import NoteHint, NoteHints
+from booksapi.library.selection import SelectedBook, Selection
+from booksapi.model import Ref
 from booksapi.search.deadline import Deadline
-from booksapi.search.index.lexemes import clues, probes, title_probes
 from booksapi.search.match.matcher import Findings
 from booksapi.search.match.scope import Scope
 from booksapi.search.match.speakers import SpeakerFilter
-from booksapi.search.query import Query, Within
+from booksapi.search.people.leads import Lead, find_leads
+from booksapi.search.query import Query, Within, parse_query
+from booksapi.search.rank.pages import Order, Searched, page_of
+from booksapi.search.rank.windows import Window, text_and_lines, widened
 from booksapi.search.suggest.advice import Adviser, Suggestion
-from booksapi.text.languages import is_cjk
 
-# A round is measured in text and not in time, so that each page of it finds the same books.
-_ROUND_CHARS = 14_000_000
-_ADVICE_CHARS, _MOST_TITLED_BOOKS = 4_000_000, 20
-_COST_OF_A_BOOK = 60_000
-_COST_OF_SPACED_TEXT = 4  # finding its words takes that much longer than comparing characters
+_MOST_TITLED_BOOKS = 20
+_MOST_RECOUNTED_SUGGESTIONS = 3
+_GLIMPSES_IN_A_REACH = 4
 
 
 @dataclass(frozen=True)
-class Round:
-    findings: list[tuple[OpenBook, Findings]]
-    next_book: int | None  # how many books to skip for the next round, if there is one
+class SearchRequest:
+    q: str
+    exact: bool = False
+    within: Within | None = None  # None stands for each book's usual reach
+    speaker_filter: SpeakerFilter | None = None
+    skip_books: int = 0  # those that earlier rounds have read
+    reads_all_text: bool = False  # as leads need, which compare the text near the hits with the rest
+
+
+class Glimpse(NamedTuple):
+    """One hit, with a few words on either side."""
+
+    ref: Ref
+    text: str
+    lines: list[str] | None
+
+
+@dataclass(frozen=True)
+class BookHits:
+    """What a search found in one book."""
+
+    book: SelectedBook
+    findings: Findings
+
+    def glimpse(self, end: int) -> Glimpse:
+        """Show the first hit, for an `end` of 0, or the last, for -1."""
+        found, reach = self.findings.with_hits[end], self.book.usual_reach
+        match_start, match_end = (int(edges[found.hits[end]]) for edges in found.matches)
+        window = widened(found.block, match_start, match_end, reach // _GLIMPSES_IN_A_REACH, reach)
+        return Glimpse(found.ref_of(end), *text_and_lines(found.block, *window))
+
+    def leads(self) -> list[Lead]:
+        return find_leads(self.findings, self.book.usual_reach)
+
+
+class _Round(NamedTuple):
+    books: list[BookHits]
+    next_book: int | None  # how many books the next round skips, if there is one
     counts_every_term: bool
 
-
-def _cost(book: OpenBook, chapters: Collection[int]) -> int:
-    chars = book.info.chars * len(chapters) // book.info.chapters
-    return _COST_OF_A_BOOK + chars * (1 if is_cjk(book.language) else _COST_OF_SPACED_TEXT)
-
-
-def _with_any(book: OpenBook, by_term: list[dict[int, set[int]]]) -> set[int]:
-    return set.union(*(proposed.get(book.key, set()) for proposed in by_term))
+    @property
+    def total(self) -> int:
+        return sum(hits.findings.total for hits in self.books)
 
 
-def _with_all(book: OpenBook, by_term: list[dict[int, set[int]]]) -> set[int]:
-    return set.intersection(*(proposed.get(book.key, set()) for proposed in by_term))
+class SearchResult:
+    """A search that has run. Its pages, titles and advice are worked out only when they are asked for."""
+
+    def __init__(
+        self, catalog: Catalog, selection: Selection, request: SearchRequest, hints: NoteHints, deadline: Deadline
+    ) -> None:
+        self._catalog = catalog
+        self._selection = selection
+        self._request = request
+        self._hints = hints
+        self._deadline = deadline
+        self.query = parse_query(request.q, request.exact, hints.names_of)
+        self._round = self._match(self.query, request.within, request.skip_books)
+        self.total = self._round.total
+        self.next_book = self._round.next_book
+        self.counts_every_term = self._round.counts_every_term
+        self.is_complete = self.next_book is None and not request.skip_books
+        place_of = {book: place for place, book in enumerate(selection.books)}
+        with_hits = (hits for hits in self._round.books if hits.findings.total)
+        self.books = sorted(with_hits, key=lambda hits: place_of[hits.book])  # those with hits, in order
+
+    def _plan(self, query: Query) -> rounds.Plan:
+        selection, speaker_filter = self._selection, self._request.speaker_filter
+        if selection.is_one_book:
+            check_has_speakers(selection.only, speaker_filter)
+            return rounds.Plan([rounds.Proposal(selection.only, None)], counts_every_term=True)
+        books = [book for book in selection.books if not speaker_filter or book.info.kind == "chats"]
+        return rounds.plan_search(self._catalog, books, query, self._deadline)
+
+    def _match(self, query: Query, within: Within | None, skip_books: int = 0) -> _Round:
+        """Match the query in the planned books, until a round's worth has been read and there are hits to show."""
+        plan, request = self._plan(query), self._request
+        if self._selection.is_one_book:
+            skip_books = 0
+        searched: list[BookHits] = []
+        spent = 0
+        for proposal in plan.proposals[skip_books:]:
+            spent += proposal.cost
+            if spent > rounds.ROUND_CHARS and any(hits.findings.total for hits in searched):
+                return _Round(searched, skip_books + len(searched), counts_every_term=False)
+            book = proposal.book
+            narrowed_by = None if request.reads_all_text else query
+            text = book.text(self._deadline, request.speaker_filter, narrowed_by, proposal.chapters)
+            searched.append(BookHits(book, Findings(text, query, book.usual_reach if within is None else within)))
+        return _Round(searched, None, plan.counts_every_term and not skip_books)
+
+    def count(self, term: int) -> int:
+        """Count the occurrences of the term at this place in the query, near the others or not."""
+        return sum(hits.findings.count(term) for hits in self._round.books)
+
+    def forms(self, term: int) -> Counter[str]:
+        """Count the ways in which the term at this place in the query is written."""
+        forms: Counter[str] = Counter()
+        for hits in self._round.books:
+            hits.findings.add_forms(term, forms)
+        return forms
+
+    def page(
+        self, order: Order, context: int | None, offset: int, limit: int, max_chars: int
+    ) -> tuple[list[tuple[SelectedBook, Window]], bool]:
+        """Return one page of entries, each with its book, and whether this round has more."""
+        searched = []
+        for hits in self.books:
+            reach = hits.book.usual_reach
+            searched.append(Searched(hits.findings, hits.book.titles, reach if context is None else context, reach))
+        page = page_of(searched, order, offset, limit, max_chars)
+        return [(self.books[place].book, window) for place, window in page.windows], page.has_more
+
+    def notes(self) -> list[NoteHint]:
+        """Find the notes that are named like the terms."""
+        return self._hints.notes_on(self.query)
+
+    def titled_chapters(self, most: int) -> list[tuple[SelectedBook, int]]:
+        """Find the chapters whose titles match."""
+        books = list(self._selection.books)
+        if not self._selection.is_one_book:
+            books = rounds.books_with_titles(self._catalog, books, self.query)[:_MOST_TITLED_BOOKS]
+        return list(islice(((book, number) for book in books for number in book.chapters_titled(self.query)), most))
+
+    def nearly_titled_chapters(self, most: int) -> list[tuple[SelectedBook, int]]:
+        """Find the chapters of one book whose titles hold the most of a query that has no hits."""
+        if not self._selection.is_one_book:
+            return []
+        return [(self._selection.only, number) for number in self._adviser.titled(self.query)[:most]]
+
+    @cached_property
+    def _advised_from(self) -> list[rounds.Proposal]:
+        """The text that advice is drawn from: all of one book, or the likeliest chapters of many."""
+        if self._selection.is_one_book:
+            return [rounds.Proposal(self._selection.only, None)]
+        return rounds.likeliest_chapters(self._catalog, self._selection.books, self.query)
+
+    @cached_property
+    def _adviser(self) -> Adviser:
+        deadline, sources = self._deadline, self._advised_from
+        text = [each for book, chapters in sources for each in book.text(deadline, proposed=chapters).stretches]
+        titles = [each for book, _ in sources for each in book.titles().stretches]
+        speaker_filter = self._request.speaker_filter if self._selection.is_one_book else None
+        return Adviser(Scope(text, deadline, speaker_filter), Scope(titles, deadline), sources[0].book.usual_reach)
+
+    def suggestions(self) -> list[Suggestion]:
+        """Suggest searches that do have hits. A `within` of None is the usual one."""
+        if not self._advised_from:
+            return []
+        usual = self._advised_from[0].book.usual_reach
+        within = usual if self._request.within is None else self._request.within
+        suggestions = [
+            each._replace(within=None) if each.within == usual else each
+            for each in self._adviser.suggestions(self.query, within)
+        ]
+        if self._selection.is_one_book:
+            return suggestions
+        recounted = [
+            each._replace(total=self._match(each.query, each.within).total)
+            for each in suggestions[:_MOST_RECOUNTED_SUGGESTIONS]
+        ]
+        return [each for each in recounted if each.total]
 
 
-def sweep(
-    snapshot: Snapshot,
-    query: Query,
-    within: Within | None,
-    skip_books: int,
-    deadline: Deadline,
-    said: SpeakerFilter | None = None,
-) -> Round:
-    by_term = []
-    for term in query.terms:
-        deadline.check()
-        by_term.append(snapshot.candidates(probes(term, snapshot.stemming_languages)))
-
-    searched = [book for book in snapshot.books if not said or book.info.kind == "chats"]
-    # Counting each term needs the chapters that have any of them; the hits need only those that have all.
-    books = [(book, chapters) for book in searched if (chapters := _with_any(book, by_term))]
-    counts_every_term = len(by_term) == 1 or sum(_cost(*book) for book in books) <= _ROUND_CHARS
-    if not counts_every_term:
-        books = [(book, chapters) for book in searched if (chapters := _with_all(book, by_term[: len(query.wanted)]))]
-    books.sort(key=lambda pair: -len(pair[1]) / (5 + pair[0].info.chapters))
-    findings: list[tuple[OpenBook, Findings]] = []
-    spent = 0
-    for book, chapters in books[skip_books:]:
-        spent += _cost(book, chapters)
-        if spent > _ROUND_CHARS and any(found.total for _, found in findings):
-            return Round(findings, skip_books + len(findings), counts_every_term=False)
-        scope = book.scope(book.everything, deadline, among=chapters, said=said)
-        findings.append((book, Findings(scope, query, book.usual_reach if within is None else within)))
-    return Round(findings, None, counts_every_term and not skip_books)
-
-
-def titled_chapters(snapshot: Snapshot, query: Query) -> Iterator[tuple[OpenBook, int]]:
-    """The chapters whose titles match. The index has each title as a part of its own."""
-    by_term = [snapshot.candidates(title_probes(term, snapshot.stemming_languages)) for term in query.wanted]
-    proposed = [book for book in snapshot.books if _with_all(book, by_term)]
-    for book in proposed[:_MOST_TITLED_BOOKS]:
-        yield from ((book, chapter) for chapter in book.outline.titled(query, book.everything))
-
-
-def _likeliest_chapters(snapshot: Snapshot, query: Query) -> dict[OpenBook, set[int]]:
-    """Those with the rarest of the query's words and characters, as many as can be read in a moment."""
-    books = {book.key: book for book in snapshot.books}
-    everything = sum(book.info.chapters for book in snapshot.books)
-    votes: defaultdict[tuple[int, int], float] = defaultdict(float)
-    for clue in clues(query, snapshot.stemming_languages):
-        proposed = {key: chapters for key, chapters in snapshot.candidates([clue]).items() if key in books}
-        weight = math.log(1 + everything / (1 + sum(map(len, proposed.values()))))
-        for key, chapters in proposed.items():
-            for chapter in chapters:
-                votes[key, chapter] += weight
-    chosen: dict[OpenBook, set[int]] = {}
-    spent = 0
-    for key, chapter in sorted(votes, key=lambda place: (-votes[place], books[place[0]].id, place[1])):
-        book = books[key]
-        spent += _cost(book, [chapter]) - _COST_OF_A_BOOK * (book in chosen)
-        chosen.setdefault(book, set()).add(chapter)
-        if spent > _ADVICE_CHARS:
-            break
-    return chosen
-
-
-def library_suggestions(
-    snapshot: Snapshot, query: Query, within: Within | None, deadline: Deadline, said: SpeakerFilter | None
-) -> list[Suggestion]:
-    """What the likeliest chapters suggest, counted again across the library."""
-    chosen = _likeliest_chapters(snapshot, query)
-    if not chosen:
-        return []
-    reach = next(iter(chosen)).usual_reach
-    scopes = [book.scope(book.everything, deadline, among=chapters) for book, chapters in chosen.items()]
-    text = Scope((each for scope in scopes for each in scope.stretches), deadline)
-    titles = Scope((each for book in chosen for each in book.outline.titles(book.everything).stretches), deadline)
-    suggestions = []
-    for found in Adviser(text, titles, reach).suggestions(query, reach if within is None else within)[:3]:
-        own = None if found.within == reach else found.within
-        if total := sum(
-            findings.total for _, findings in sweep(snapshot, found.query, own, 0, deadline, said).findings
-        ):
-            suggestions.append(found._replace(total=total, within=own))
-    return suggestions
+def check_has_speakers(book: SelectedBook, speaker_filter: SpeakerFilter | None) -> None:
+    """Refuse a filter on speakers or dates for a book that is no chat archive."""
+    if speaker_filter and book.info.kind != "chats":
+        raise BadRequest(
+            "not_a_chat_archive",
+            f"{book.id} is a book, which has no dates or speakers.",
+            "Leave out since, until and speaker.",
+        )

@@ -8,7 +8,7 @@ from a2wsgi import ASGIMiddleware
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from werkzeug import Response
 
-from booksapi.api.registry import Call
+from booksapi.api.dispatch import Caller
 from booksapi.mcp.server import server_for
 
 
@@ -16,7 +16,7 @@ async def _answer(scope: Any, receive: Any, send: Any) -> None:
     environ = scope["wsgi_environ"]
     # One for each request, because WSGI has no lifespan to run it in.
     manager = StreamableHTTPSessionManager(
-        server_for(environ["booksapi.call"]),
+        server_for(environ["booksapi.caller"]),
         json_response=True,
         stateless=True,
         max_request_body_size=1 + int(environ["CONTENT_LENGTH"]),
@@ -30,8 +30,8 @@ def _application() -> Any:
     return ASGIMiddleware(_answer)
 
 
-def answer(call: Call, environ: dict[str, Any], body: bytes) -> Response:
-    """The body is passed whole, since the adapter cannot read a chunked one."""
-    own = environ | {"booksapi.call": call, "wsgi.input": io.BytesIO(body), "CONTENT_LENGTH": str(len(body))}
-    own.pop("HTTP_TRANSFER_ENCODING", None)
-    return Response.from_app(_application(), own, buffered=True)
+def answer(caller: Caller, environ: dict[str, Any], body: bytes) -> Response:
+    """Answer one request. The body is passed whole, since the adapter cannot read a chunked one."""
+    passed_on = environ | {"booksapi.caller": caller, "wsgi.input": io.BytesIO(body), "CONTENT_LENGTH": str(len(body))}
+    passed_on.pop("HTTP_TRANSFER_ENCODING", None)
+    return Response.from_app(_application(), passed_on, buffered=True)

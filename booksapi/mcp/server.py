@@ -9,22 +9,20 @@ from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
+from booksapi.access import Permission
+from booksapi.api.dispatch import Caller
 from booksapi.api.prompts import INSTRUCTIONS, PROMPTS
-from booksapi.api.registry import Call, Operation, operations
+from booksapi.api.registry import tools_for
 from booksapi.api.render.tools import input_schemas, run_tool
 from booksapi.errors import BooksApiError, NotFound, shown
-from booksapi.model import Access
 
 _VERSION = version("booksapi")
 
 
-def _offered(access: Access) -> dict[str, Operation]:
-    return {name: each for name, each in operations().items() if each.is_tool and each.needs <= access}
-
-
 @cache
-def _tools(access: Access) -> list[types.Tool]:
-    schemas = input_schemas(list(_offered(access).values()))
+def _tools(permissions: Permission) -> list[types.Tool]:
+    offered = tools_for(permissions)
+    schemas = input_schemas(list(offered.values()))
     return [
         types.Tool(
             name=name,
@@ -34,19 +32,21 @@ def _tools(access: Access) -> list[types.Tool]:
                 read_only_hint=not each.writes, destructive_hint=each.is_destructive if each.writes else None
             ),
         )
-        for name, each in _offered(access).items()
+        for name, each in offered.items()
     ]
 
 
-def _result(call: Call, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+def _result(caller: Caller, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+    offered = tools_for(caller.grant.permissions)
     try:
-        if not (tool := _offered(call.access).get(name)):
+        if not (tool := offered.get(name)):
             raise NotFound(
                 "unknown_operation",
                 f"There is no tool {shown(name)}.",
-                f"The tools are {', '.join(_offered(call.access))}.",
+                f"The tools are {', '.join(offered)}.",
             )
-        return types.CallToolResult(content=[types.TextContent(text=run_tool(call, tool, arguments))])
+        _, text = run_tool(caller, tool, arguments)
+        return types.CallToolResult(content=[types.TextContent(text=text)])
     except BooksApiError as error:
         return types.CallToolResult(content=[types.TextContent(text=f"{error.code}: {error}")], is_error=True)
 
@@ -78,12 +78,12 @@ async def _get_prompt(_: object, asked: types.GetPromptRequestParams) -> types.G
     )
 
 
-def server_for(call: Call) -> Server[Any]:
+def server_for(caller: Caller) -> Server[Any]:
     async def list_tools(*_: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=_tools(call.access))
+        return types.ListToolsResult(tools=_tools(caller.grant.permissions))
 
     async def call_tool(_: object, asked: types.CallToolRequestParams) -> types.CallToolResult:
-        return await anyio.to_thread.run_sync(_result, call, asked.name, asked.arguments or {})
+        return await anyio.to_thread.run_sync(_result, caller, asked.name, asked.arguments or {})
 
     return Server(
         "booksapi",
@@ -96,9 +96,9 @@ def server_for(call: Call) -> Server[Any]:
     )
 
 
-def serve_stdio(call: Call) -> None:
+def serve_stdio(caller: Caller) -> None:
     async def serve() -> None:
-        server = server_for(call)
+        server = server_for(caller)
         async with stdio_server() as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
 

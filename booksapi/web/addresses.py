@@ -4,8 +4,8 @@ import re
 from functools import cache
 from urllib.parse import quote, quote_plus
 
-from booksapi.api.dispatch import spelled
-from booksapi.api.registry import Link, Request, operations
+from booksapi.api.arguments import spelled
+from booksapi.api.registry import Link, SpelledCall, operations
 
 _EXAMPLE_FILE = "A first paragraph."
 
@@ -16,6 +16,8 @@ def _path_names(path: str) -> tuple[str, ...]:
 
 
 class Addresses:
+    """Writes URLs under one base, each with the token that the caller sent in its own, if it did."""
+
     def __init__(self, base: str, token: str | None) -> None:
         self.base, self._token = base, token
 
@@ -27,16 +29,16 @@ class Addresses:
         )
         return f"{self.base}{path}?{query}" if query else self.base + path
 
-    def request(self, link: Link) -> Request:
+    def spell_call(self, link: Link) -> SpelledCall:
         operation, arguments = operations()[link.operation], dict(link.arguments)
         path = operation.path.format_map(
             {name: quote(spelled(arguments.pop(name))) for name in _path_names(operation.path)}
         )
         if operation.method in ("GET", "DELETE") or operation.takes_upload:
-            return Request(
+            return SpelledCall(
                 operation.method, self.with_query(path, arguments), _EXAMPLE_FILE if operation.takes_upload else None
             )
-        return Request(operation.method, self.with_query(path, {}), arguments)
+        return SpelledCall(operation.method, self.with_query(path, {}), arguments)
 
     def url(self, link: Link) -> str:
-        return self.request(link).url
+        return self.spell_call(link).url

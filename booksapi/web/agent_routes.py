@@ -6,12 +6,11 @@ from importlib.resources import files
 from flask import Flask, Response, request
 from werkzeug import Response as BaseResponse
 
-from booksapi.api.dispatch import require
+from booksapi.access import AGENT, Permission
 from booksapi.api.prompts import INSTRUCTIONS
 from booksapi.api.registry import link
 from booksapi.api.render.openapi import openapi
-from booksapi.model import Access
-from booksapi.web.visit import Visit, visit
+from booksapi.web.visit import Visit, site, visit
 
 _LLMS = """# booksapi
 
@@ -36,7 +35,7 @@ Every reading operation is a GET, and every link in a reply is absolute, so fetc
 
 def _admitted() -> Visit:
     current = visit()
-    require(current.call, Access.PUBLIC, "This library")
+    current.caller.grant.require(Permission.READ, "This library")
     return current
 
 
@@ -45,14 +44,14 @@ def _mcp() -> BaseResponse:
     current.check_same_site()
     from booksapi.mcp.http import answer  # the SDK takes most of a second to import
 
-    return answer(current.call, request.environ, request.get_data())
+    return answer(current.caller, request.environ, request.get_data())
 
 
 def _openapi() -> Response:
     current = _admitted()
     # Whoever imports the schema into a client often has no token at hand, and that client will.
-    access = max(current.call.access, Access.AGENT)
-    schema = openapi(current.addresses.base, access, needs_token=bool(current.call.library.settings.token))
+    permissions = current.caller.grant.permissions | AGENT.permissions
+    schema = openapi(current.addresses.base, permissions, needs_token=bool(site().settings.token))
     return Response(json.dumps(schema, ensure_ascii=False), content_type="application/json; charset=utf-8")
 
 

@@ -1,19 +1,18 @@
 """The routes of the JSON API, made from the operations."""
 
 import re
-from dataclasses import replace
 from functools import partial
 
 from flask import Flask, Response, g, request
 
-from booksapi.api.dispatch import disagreement, find_operation, require, run, spelled
+from booksapi.access import Permission
+from booksapi.api.arguments import disagreement, find_operation, spelled
 from booksapi.api.registry import Operation, operations
 from booksapi.errors import WrongMethod
-from booksapi.model import Access
 from booksapi.web.arguments import form_pairs, read_body, take_common
 from booksapi.web.pages.layout import json_page
 from booksapi.web.replies import is_navigation, json_response
-from booksapi.web.visit import visit
+from booksapi.web.visit import site, visit
 
 _BY_NAME = "/api/books_api"
 # A chapter's title, a note's path and a todo's id may hold slashes.
@@ -21,6 +20,7 @@ _PLACEHOLDER = re.compile(r"\{(?:(book)|(\w+))\}")
 
 
 def _named(routed: Operation | None) -> Operation | None:
+    """Return the operation that the route or `action` names. They must not differ."""
     named = find_operation(spelled(g.common["action"])) if g.common.get("action") else None
     if named and routed and named is not routed:
         raise disagreement("action", routed.name, named.name)
@@ -28,14 +28,20 @@ def _named(routed: Operation | None) -> Operation | None:
 
 
 def _answer(routed: Operation | None, /, **in_path: str) -> Response:
+    """Gather a request's arguments from its path, query and body, run its operation, and write the reply."""
     current = visit()
-    call, g.common = current.call, {}
+    caller, g.common = current.caller, {}
     pairs = take_common(form_pairs(request.query_string, "The URL"), g.common)
     operation = _named(routed)
-    require(call, operation.needs if operation else Access.PUBLIC, operation.name if operation else "This library")
-    if operation and operation.writes:
-        current.check_same_site()
-    body = read_body(request, operation, call.library.settings.max_file_bytes, may_upload=call.access is Access.FULL)
+    # Whoever may not make the call is refused before its body is read.
+    if operation is None:
+        caller.grant.require(Permission.READ, "This library")
+    else:
+        caller.grant.require(operation.needs, operation.name)
+        if operation.writes:
+            current.check_same_site()
+    may_upload = caller.grant.allows(Permission.MANAGE_BOOKS)
+    body = read_body(request, operation, site().settings.max_file_bytes, may_upload)
     pairs += take_common(body.pairs, g.common)
     operation = _named(routed) or operations()["describe"]
     if operation.writes:
@@ -44,7 +50,7 @@ def _answer(routed: Operation | None, /, **in_path: str) -> Response:
             raise WrongMethod(
                 "wrong_method", f"{operation.name} changes something, so GET cannot run it.", "Send it by POST."
             )
-    reply = run(replace(call, upload=body.upload) if body.upload else call, operation, [*in_path.items(), *pairs])
+    reply = (caller.with_upload(body.upload) if body.upload else caller).run(operation, [*in_path.items(), *pairs])
     response = json_response(reply.plain(current.addresses.url), 201 if getattr(reply, "created", False) else 200)
     return json_page(response.get_data(as_text=True), current.addresses.base) if is_navigation() else response
 
@@ -54,7 +60,8 @@ def add_api(app: Flask) -> None:
     for operation in operations().values():
         for route in operation.routes:
             method, path = route.split()
-            methods = [method] + ["POST"] * (method == "GET" and f"POST {path}" not in written)
+            # A reading operation takes POST too, for text too long for a URL.
+            methods = [method, "POST"] if method == "GET" and f"POST {path}" not in written else [method]
             rule = _PLACEHOLDER.sub(lambda found: f"<{found[1]}>" if found[1] else f"<path:{found[2]}>", path)
             # /api takes an action too, since that is a natural guess.
             app.add_url_rule(rule, route, partial(_answer, None if path == "/api" else operation), methods=methods)

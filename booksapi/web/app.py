@@ -2,14 +2,16 @@
 
 import logging
 from collections.abc import Iterable
+from functools import partial
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Flask, Response, request
 from werkzeug import Response as BaseResponse
 
-from booksapi.errors import BooksApiError
-from booksapi.library.library import Library
+from booksapi.api.dispatch import Caller
+from booksapi.errors import BooksApiError, Unavailable
+from booksapi.library.library import OpenLibrary
 from booksapi.web.agent_routes import add_agent_routes
 from booksapi.web.api import add_api
 from booksapi.web.arguments import MAX_BODY_BYTES
@@ -19,21 +21,19 @@ from booksapi.web.pages import add_pages
 from booksapi.web.pages.layout import error_page
 from booksapi.web.replies import as_ours, is_navigation, json_response, problem_response
 from booksapi.web.throttle import Throttle
-from booksapi.web.visit import Site, site
+from booksapi.web.visit import Site
 
 
-def _health() -> Response:
-    """Open to anyone, so it names the fault and leaves the particulars to the log."""
+def _health(library: OpenLibrary) -> Response:
+    """Say whether the library can answer. Anyone may ask, so behind a token the particulars are left to the log."""
     try:
-        site().library.check_health()
+        library.check_health()
     except BooksApiError as error:
         logging.getLogger("booksapi").warning("Not healthy: %s", error)
-        detail = error.detail if not site().library.settings.token else f"The fault is {error.code.replace('_', ' ')}."
-        fault = BooksApiError(
-            error.code, detail, error.hint if not site().library.settings.token else "The server's log has more."
-        )
-        fault.status = 503
-        return problem_response(fault)
+        if library.settings.token:
+            detail = f"The fault is {error.code.replace('_', ' ')}."
+            return problem_response(Unavailable(error.code, detail, "The server's log has more."))
+        return problem_response(Unavailable(error.code, error.detail, error.hint))
     return json_response({"status": "ok"})
 
 
@@ -43,7 +43,7 @@ def _failed(error: Exception) -> BaseResponse:
 
 
 def _without_prefix(app: WSGIApplication, prefix: str) -> WSGIApplication:
-    """Some proxies take the path prefix off, and some leave it on."""
+    """Take the path prefix off a request, since some proxies do and some leave it on."""
 
     def answer(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if f"{environ['PATH_INFO']}/".startswith(f"{prefix}/"):
@@ -53,14 +53,14 @@ def _without_prefix(app: WSGIApplication, prefix: str) -> WSGIApplication:
     return answer if prefix and prefix not in ("/api", "/book") else app
 
 
-def create_app(library: Library) -> Flask:
+def create_app(library: OpenLibrary) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
     app.url_map.strict_slashes = app.url_map.merge_slashes = False
     gate = Gate(library.settings)
-    app.extensions["booksapi"] = Site(library, gate, Throttle(library.settings))
+    app.extensions["booksapi"] = Site(library.settings, gate, Throttle(library.settings), partial(Caller, library))
     app.register_error_handler(Exception, _failed)
-    app.add_url_rule("/healthz", view_func=_health)
+    app.add_url_rule("/healthz", "health", partial(_health, library))
     add_api(app)
     add_agent_routes(app)
     add_pages(app)

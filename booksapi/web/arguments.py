@@ -8,10 +8,10 @@ from urllib.parse import unquote_to_bytes
 
 from flask import Request
 
-from booksapi.api.dispatch import disagreement, snake_case, spelled
+from booksapi.api.arguments import disagreement, snake_case, spelled
 from booksapi.api.registry import Operation, operations
 from booksapi.errors import BadRequest
-from booksapi.notes.note import MAX_NOTE_BYTES
+from booksapi.library.notes import MAX_NOTE_BYTES
 
 Pairs = list[tuple[str, Any]]
 
@@ -34,13 +34,13 @@ def _text(data: bytes, where: str, charset: str = "utf-8") -> str:
 
 
 def form_pairs(data: bytes, where: str) -> Pairs:
-    """Not Werkzeug's, which hides bytes that are not UTF-8, so that the search would quietly find nothing."""
+    """Parse a query or a form. Werkzeug would hide bytes that are not UTF-8, and a search would find nothing."""
     fields = (field.replace(b"+", b" ").partition(b"=") for field in data.split(b"&") if field)
     return [(_text(unquote_to_bytes(name), where), _text(unquote_to_bytes(value), where)) for name, _, value in fields]
 
 
 class _Object(dict[str, Any]):
-    """Remembers a key that was sent twice."""
+    """A JSON object that remembers a key that was sent twice."""
 
     def __init__(self, pairs: Pairs) -> None:
         super().__init__(pairs)
@@ -62,9 +62,9 @@ def _json_pairs(data: bytes) -> Pairs:
 
 
 def _is_arguments(data: bytes) -> bool:
-    """Whether a text body is the call's arguments, sent with the wrong type, and not a note that happens to be JSON."""
+    """Tell whether a text body is the call's arguments under the wrong type, and not a note that is JSON."""
     try:
-        names = {snake_case(name[:100]) for name, _ in _json_pairs(data)}
+        names = {snake_case(name) for name, _ in _json_pairs(data)}
     except BadRequest:
         return False
     known = [*operations()["write_memory"].parameter_names, "book_id", "revision", "filename", "file", *_OF_EVERY_CALL]
@@ -79,13 +79,13 @@ def _multipart(request: Request, takes_upload: bool) -> Iterator[tuple[str, Any]
 
 
 def read_body(request: Request, operation: Operation | None, max_file_bytes: int, may_upload: bool) -> Body:
-    """`operation` is None where the body has yet to name it."""
+    """Read a body as an upload, a note's text, JSON or a form. `operation` is None if the body is to name it."""
     if request.method == "GET" and request.environ.keys().isdisjoint(("CONTENT_LENGTH", "HTTP_TRANSFER_ENCODING")):
         return Body([])
     takes_upload = may_upload and (operation is None or operation.takes_upload)
     is_multipart = request.mimetype == "multipart/form-data"
     if takes_upload and (operation or is_multipart):
-        request.max_content_length = max_file_bytes + _MULTIPART_OVERHEAD * is_multipart
+        request.max_content_length = max_file_bytes + (_MULTIPART_OVERHEAD if is_multipart else 0)
     if is_multipart:
         request.max_form_memory_size = MAX_BODY_BYTES
         files = request.files.getlist("file") if takes_upload else []
@@ -112,11 +112,11 @@ def take_common(pairs: Pairs, common: dict[str, Any]) -> Pairs:
     """Move the parameters that every call takes into `common`, and give the rest."""
     rest = []
     for typed, value in pairs:
-        name = snake_case(typed[:100])
+        name = snake_case(typed)
         if name not in _OF_EVERY_CALL:
             rest.append((typed, value))
         elif value is not None and spelled(common.setdefault(name, value)) != spelled(value):
-            raise disagreement(
-                name, "one value" if name == "token" else common[name], "another" if name == "token" else value
-            )
+            if name == "token":  # which no error may repeat
+                raise disagreement(name, "one value", "another")
+            raise disagreement(name, common[name], value)
     return rest

@@ -1,4 +1,4 @@
-"""Who a request is from. This is the only place that grants access."""
+"""Who a request is from. This is the only place that gives a request its grant."""
 
 import hashlib
 import hmac
@@ -9,10 +9,9 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from flask import Request
-from pydantic import SecretStr
 
+from booksapi.access import AGENT, NOBODY, OWNER, PUBLIC, Grant
 from booksapi.errors import BadRequest, Forbidden, Unauthorized
-from booksapi.model import Access
 from booksapi.settings import MAKE_A_TOKEN, Settings
 
 SESSION_COOKIE = "booksapi_session"
@@ -27,8 +26,8 @@ _FORWARDING = (
 )
 
 
-class Caller(NamedTuple):
-    access: Access
+class Admission(NamedTuple):
+    grant: Grant
     url_token: str | None = None  # which links must carry on
 
 
@@ -61,22 +60,22 @@ def _hostname(address: str) -> str:
 
 
 class Gate:
+    """Knows the tokens, and the sites that may call."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._secrets: list[tuple[Access, str]] = [
-            (access, secret.get_secret_value())
-            for access, secret in [(Access.FULL, settings.token), (Access.AGENT, settings.agent_token)]
-            if isinstance(secret, SecretStr)
-        ]
+        tokens = [(OWNER, settings.token), (AGENT, settings.agent_token)]
+        self._secrets = [(grant, token.get_secret_value()) for grant, token in tokens if token]
 
-    def access_of(self, token: str) -> Access:
-        return max((access for access, secret in self._secrets if _equal(token, secret)), default=Access.NONE)
+    def grant_of(self, token: str) -> Grant | None:
+        return next((grant for grant, secret in self._secrets if _equal(token, secret)), None)
 
     def session_for(self, token: str) -> str:
-        """What a signed-in browser holds: not the token, but void once that changes."""
+        """Make what a signed-in browser holds: not the token, but void once that changes."""
         return hmac.new(token.encode(errors="replace"), b"booksapi session", "sha256").hexdigest()
 
-    def _local(self, request: Request) -> Caller:
+    def _local(self, request: Request) -> Admission:
+        """Admit a caller on this machine as the owner, and refuse any other."""
         environ = request.environ
         # A page that has pointed its own name at 127.0.0.1 still sends that name.
         is_local = is_loopback(environ.get("REMOTE_ADDR", "")) and is_loopback(
@@ -89,41 +88,42 @@ class Gate:
                 "or through a proxy.",
                 "Use 127.0.0.1 or localhost; or set BOOKSAPI_TOKEN on the server and send it as Authorization: Bearer.",
             )
-        return Caller(Access.FULL)
+        return Admission(OWNER)
 
-    def caller(self, request: Request) -> Caller:
+    def admit(self, request: Request) -> Admission:
+        """Find the grant of a request's bearer token, else of the token in its URL, else of its cookie."""
         if not self._secrets:
             return self._local(request)
         scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() == "bearer":
-            if access := self.access_of(bearer.strip()):
-                return Caller(access)
+            if grant := self.grant_of(bearer.strip()):
+                return Admission(grant)
             raise Unauthorized(
                 "bad_token", "The token is wrong.", "Send the server's own, as Authorization: Bearer YOUR_TOKEN."
             )
         if in_url := request.args.get("token"):
-            if self.access_of(in_url) is Access.AGENT:
-                return Caller(Access.AGENT, in_url)
+            if self.grant_of(in_url) is AGENT:
+                return Admission(AGENT, in_url)
             raise Unauthorized(
                 "bad_token",
                 "The token in the URL is not the agent token, and no other may stand there.",
                 "Send it as Authorization: Bearer YOUR_TOKEN.",
             )
-        session = request.cookies.get(SESSION_COOKIE, "")
-        signed_in = [
-            access for access, secret in self._secrets if session and _equal(session, self.session_for(secret))
-        ]
-        return Caller(max(signed_in, default=Access.PUBLIC if self._settings.public_read else Access.NONE))
+        if session := request.cookies.get(SESSION_COOKIE):
+            for grant, secret in self._secrets:
+                if _equal(session, self.session_for(secret)):
+                    return Admission(grant)
+        return Admission(PUBLIC if self._settings.public_read else NOBODY)
 
     def allows_origin(self, origin: str) -> bool:
         return origin in [each.strip().rstrip("/") for each in self._settings.cors_origins.split(",") if each.strip()]
 
     def check_same_site(self, request: Request) -> None:
-        """For a write. A browser says which page sent it; other clients say nothing, and are no page."""
+        """Refuse a write from a page of another site. A browser says which page sent it; other clients are no page."""
         origin, site = request.headers.get("Origin"), request.headers.get("Sec-Fetch-Site")
-        own = [request.headers.get("Host", ""), urlsplit(self._settings.public_url or "").netloc]
-        is_own = origin is None or origin.partition("://")[2].lower() in [host.lower() for host in own if host]
-        if (not is_own or site not in (None, "same-origin", "none")) and not self.allows_origin(origin or ""):
+        our_hosts = [request.headers.get("Host", ""), urlsplit(self._settings.public_url or "").netloc]
+        is_ours = origin is None or origin.partition("://")[2].lower() in [host.lower() for host in our_hosts if host]
+        if (not is_ours or site not in (None, "same-origin", "none")) and not self.allows_origin(origin or ""):
             raise Forbidden(
                 "cross_site",
                 "A page on another site cannot write here.",

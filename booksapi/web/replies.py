@@ -8,9 +8,10 @@ from flask import Response, g, request
 from pydantic_core import to_json
 from werkzeug import exceptions
 
-from booksapi.api.dispatch import envelope, spelled
+from booksapi.api.arguments import spelled
+from booksapi.api.dispatch import envelope
 from booksapi.errors import BooksApiError, NotFound, TooLarge, WrongMethod, shown
-from booksapi.notes.note import MAX_NOTE_BYTES
+from booksapi.library.notes import MAX_NOTE_BYTES
 from booksapi.web.arguments import MAX_BODY_BYTES
 from booksapi.web.middleware import REQUEST_ID
 
@@ -19,7 +20,7 @@ _RETRY_SECONDS = {429: 60, 503: 2}
 
 
 def is_navigation() -> bool:
-    """Whether a browser will show the reply in its own window. No other client sends this header."""
+    """Tell whether a browser will show the reply in its own window. No other client sends this header."""
     return request.environ.get("HTTP_SEC_FETCH_DEST") == "document"
 
 
@@ -34,6 +35,7 @@ def json_response(fields: dict[str, Any], status: int = 200, kind: str = "applic
 
 
 def as_ours(error: Exception) -> BooksApiError:
+    """Turn any error into one of ours. One that nobody expected is logged, and tells the caller nothing."""
     if isinstance(error, BooksApiError):
         return error
     if isinstance(error, exceptions.NotFound):

@@ -18,8 +18,8 @@ from gunicorn.http import message
 
 from booksapi.api.registry import api_version
 from booksapi.errors import BadRequest, BooksApiError
-from booksapi.library.ingest.processes import cores
-from booksapi.library.library import Library, Processes
+from booksapi.library.ingest.processes import Processes, cores
+from booksapi.library.library import OpenLibrary
 from booksapi.web.app import create_app
 from booksapi.web.worker import PATIENCE_SECONDS, PatientWorker
 
@@ -77,7 +77,7 @@ def _return_freed_memory() -> None:
             mallopt(option, value)
 
 
-def _watch_library(library: Library) -> None:
+def _watch_library(library: OpenLibrary) -> None:
     """Follow the folder and the inbox for ever, logging a lasting fault once. This also refills a deleted database."""
     last_fault = ""
     while True:
@@ -108,7 +108,7 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
         return self._app
 
 
-def serve(library: Library, listener: socket.socket, when_ready: Callable[[], None]) -> None:
+def serve(library: OpenLibrary, listener: socket.socket, when_ready: Callable[[], None]) -> None:
     """Serve until SIGTERM or SIGINT, and then raise SystemExit, here and in each worker."""
     app = create_app(library)
     api_version()  # computed here once, and not in each worker

@@ -1,13 +1,15 @@
-"""One request's caller, with the library as that caller may use it."""
+"""The site that a request came to, and who it is from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import cast
 
 from flask import current_app, g, request
 
-from booksapi.api.registry import Call
-from booksapi.library.library import Library
-from booksapi.model import Access
+from booksapi.access import Grant
+from booksapi.api.dispatch import Caller
+from booksapi.api.registry import Door
+from booksapi.settings import Settings
 from booksapi.web.addresses import Addresses
 from booksapi.web.gate import Gate
 from booksapi.web.throttle import Throttle
@@ -15,9 +17,12 @@ from booksapi.web.throttle import Throttle
 
 @dataclass(frozen=True)
 class Site:
-    library: Library
+    """What all requests share. The library is reached only as a caller."""
+
+    settings: Settings
     gate: Gate
     throttle: Throttle
+    caller_for: Callable[[Grant, Door], Caller]
 
 
 def site() -> Site:
@@ -26,28 +31,28 @@ def site() -> Site:
 
 @dataclass(frozen=True)
 class Visit:
-    call: Call
+    caller: Caller
     addresses: Addresses
 
     def check_same_site(self) -> None:
         site().gate.check_same_site(request)
 
 
-def _admitted() -> Visit:
-    own = site()
+def _admitted(to: Site) -> Visit:
     try:
-        caller = own.gate.caller(request)
+        admission = to.gate.admit(request)
     except Exception:
-        own.throttle.count(request)  # guessing at a token is calling without one
+        to.throttle.count(request)  # guessing at a token is calling without one
         raise
-    if caller.access < Access.AGENT:
-        own.throttle.count(request)
-    base = own.library.settings.public_url or f"{request.scheme}://{request.host}"
-    addresses = Addresses(base, caller.url_token)
-    return Visit(Call(own.library, caller.access, spell_request=addresses.request, pages_url=base), addresses)
+    if admission.grant.is_anonymous:
+        to.throttle.count(request)
+    base = to.settings.public_url or f"{request.scheme}://{request.host}"
+    addresses = Addresses(base, admission.url_token)
+    return Visit(to.caller_for(admission.grant, Door(addresses.spell_call, pages_url=base)), addresses)
 
 
 def visit() -> Visit:
+    """Return this request's visit, admitting it on first use."""
     if "visit" not in g:
-        g.visit = _admitted()
+        g.visit = _admitted(site())
     return cast(Visit, g.visit)

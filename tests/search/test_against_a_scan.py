@@ -9,6 +9,7 @@ import pytest
 from booksapi.library import outline
 from booksapi.search.index.lexemes import probes
 from booksapi.search.query import Term, phrase
+from booksapi.storage.postgres import queries
 from tests.support.api import Api
 
 # Each family is one character or word to a search that is not exact.
@@ -123,14 +124,15 @@ def test_the_index_proposes_every_chapter_for_any_phrase_in_it(api, seed):
     rng = random.Random(seed)
     chapters = random_book(rng)
     api.add(chapters, language="zh")
-    with api.library.snapshot() as snapshot:
+    with api.library.database.snapshot() as connection:
+        key = queries.books(connection)[0].key
         for number, (_, paragraphs) in enumerate(chapters, 1):
             for paragraph in paragraphs:
                 tokens = re.findall(f"{LETTER}+|.", paragraph)
                 start = rng.randrange(len(tokens))
                 if text := "".join(tokens[start : start + rng.randint(1, 8)]).strip():
                     asked = probes(Term((phrase(text.upper()),)), ["en"])
-                    assert number in snapshot.candidates(asked)[snapshot.books[0].key], text
+                    assert number in queries.candidates(connection, asked)[key], text
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -119,8 +119,8 @@ def test_calls_that_read_much_take_turns_while_the_others_are_served(api, monkey
     assert api.search(cached, "burned")["total"] == 1
     monkeypatch.setattr(turns, "_LITTLE_CHARS", 100)
     api.library.settings = api.library.settings.model_copy(update={"search_seconds": 0.5})
-    with ThreadPoolExecutor(1) as other, api.library.snapshot() as snapshot:
-        snapshot.book(unread).scope(range(1, 2), Deadline(), among=[1])
+    with ThreadPoolExecutor(1) as other, api.library.view() as view:
+        view.book(unread).text(Deadline(), proposed=[1])
         assert other.submit(api.search, cached, "lamp").result()["total"] == 1
         assert other.submit(api.problem, 503, "GET", "/api/search?q=barn").result()["code"] == "busy"
     with ThreadPoolExecutor(1) as other:

@@ -1,6 +1,6 @@
 """The orders in which entries come, in one book and across the library."""
 
-from booksapi.library import search
+from booksapi.library import rounds
 
 
 def test_relevance_puts_the_section_before_a_passing_mention(api):
@@ -34,7 +34,7 @@ def test_a_large_library_is_searched_in_rounds_that_reach_every_hit(api, monkeyp
     whole = api.get("/api/search", q="lamp")
     assert whole["complete"] and {entry["id"]: entry["total"] for entry in whole["books"]} == dict.fromkeys(books, 2)
     assert {entry["first"] for entry in whole["books"]} == {"1:1"}
-    monkeypatch.setattr(search, "_ROUND_CHARS", 130_000)
+    monkeypatch.setattr(rounds, "ROUND_CHARS", 130_000)
     assert api.get("/api/search", q="lamp")["complete"] is False
     hits = api.every("hits", "/api/search", q="lamp", limit=3)
     assert sorted((hit["book"], hit["ref"]) for hit in hits) == [

@@ -10,8 +10,8 @@ from booksapi.storage.postgres import queries
 
 
 def proposed(api, q):
-    with api.library.snapshot() as snapshot:
-        return set().union(*snapshot.candidates(probes(parse_query(q).terms[0], ["en"])).values())
+    with api.library.database.snapshot() as connection:
+        return set().union(*queries.candidates(connection, probes(parse_query(q).terms[0], ["en"])).values())
 
 
 @pytest.mark.parametrize(

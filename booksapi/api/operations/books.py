@@ -4,8 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from booksapi.api.operations.notes import NoteEntry, note_entry, notes_book, spoiler_free
-from booksapi.api.operations.todos import Todo, open_todos
+from booksapi.access import Permission
+from booksapi.api.operations.notes import NoteEntry, note_entry
+from booksapi.api.operations.todos import Todo
 from booksapi.api.parameters import (
     Limit,
     NotesBook,
@@ -14,10 +15,14 @@ from booksapi.api.parameters import (
     Reader,
     paged,
 )
-from booksapi.api.registry import Call, Link, Parameters, Reply, link, operation
-from booksapi.model import PERSONAL, Access, BookInfo, Kind
+from booksapi.api.registry import Door, Link, Parameters, Reply, link, operation
+from booksapi.library.notes import Note
+from booksapi.library.view import View
+from booksapi.model import PERSONAL, BookInfo, Details, Kind
 
 _INDEX_CHARS, _RULES_CHARS, _MOST_TODOS = 6000, 10_000, 20
+_PERSONAL_DETAILS = Details("Personal notes", language="und", description="Notes about the user or the whole library.")
+_PERSONAL_AS_A_BOOK = BookInfo(PERSONAL, _PERSONAL_DETAILS, chapters=0, chars=0, warnings=(), text_hash="")
 
 
 class BookEntry(Reply):
@@ -59,15 +64,14 @@ class Books(Reply):
     next: Link | None
 
 
-@operation("GET /api/books", needs=Access.PUBLIC)
-def list_books(call: Call, asked: ListBooks) -> Books:
+@operation("GET /api/books", needs=Permission.READ)
+def list_books(view: View, asked: ListBooks) -> Books:
     """The books, with their ids. q filters by title or author."""
-    with call.snapshot() as snapshot:
-        books = snapshot.matching(asked.q) if asked.q else snapshot.books
-    page, rest = paged("list_books", asked, books, lambda book: len(book.info.details.title))
+    books = view.books(asked.q)
+    page, rest = paged("list_books", asked, books, lambda book: len(book.details.title))
     return Books(
         total=len(books),
-        books=[ListedBook(**vars(book_entry(book.info)), url=link("get_book", book=book.id)) for book in page],
+        books=[ListedBook(**vars(book_entry(book)), url=link("get_book", book=book.id)) for book in page],
         next=rest,
     )
 
@@ -88,35 +92,42 @@ class BookReply(BookEntry):
     todos: list[Todo] | None = Field(None, description="For _personal: what is open, the soonest due first.")
 
 
-@operation("GET /api/books/{book}", needs=Access.PUBLIC, example=lambda sample: {"book": sample.book})
-def get_book(call: Call, asked: GetBook) -> BookReply:
-    """Start here: a book's details, the index of its notes, and the user's rules for notes. With book=_personal,
-    what the user is working on."""
-    with call.snapshot() as snapshot:
-        info = None if asked.book == PERSONAL else snapshot.book(asked.book).info
-        book = info.id if info else notes_book(call, snapshot, PERSONAL)
-    notes = [note for note in call.library.vault.notebook(book).index.refresh().notes.values() if not note.is_todo]
-    notes = list(filter(spoiler_free(call, book, asked.to_chapter), notes))
+def _index_of(notes: list[Note]) -> list[NoteEntry]:
+    """List the latest notes that fit, with the superseded ones last."""
     entries, room = [], _INDEX_CHARS
     for note in sorted(notes, key=lambda note: (note.status == "superseded", -note.modified, note.path)):
         entry = note_entry(note)
-        if (room := room - len(entry.model_dump_json(exclude_defaults=True))) < 0:
+        room -= len(entry.model_dump_json(exclude_defaults=True))
+        if room < 0:
             break
         entries.append(entry)
-    rules = call.library.vault.rules() if call.access >= Access.AGENT else None
-    same = {"book": book, "to_chapter": asked.to_chapter}
+    return entries
+
+
+@operation("GET /api/books/{book}", needs=Permission.READ, example=lambda sample: {"book": sample.book})
+def get_book(view: View, asked: GetBook, door: Door) -> BookReply:
+    """Start here: a book's details, the index of its notes, and the user's rules for notes. With book=_personal,
+    what the user is working on."""
+    is_personal = asked.book == PERSONAL
+    info = _PERSONAL_AS_A_BOOK if is_personal else view.book(asked.book).info
+    notes = [note for note in view.notes.listed(view.notes.book_id(info.id), asked.to_chapter) if not note.is_todo]
+    rules = view.notes.rules()
+    same = {"book": info.id, "to_chapter": asked.to_chapter}
     links = {"memory": link("list_memory", **same), "recall": link("recall", **same)}
-    personal = BookEntry(id=PERSONAL, title="Personal notes", authors=[], language="und", chapters=0, chars=0)
+    todos = None
+    if is_personal:
+        links["todos"] = link("list_todos")
+        todos = [Todo(**todo._asdict()) for todo in view.todos.listed("open")[:_MOST_TODOS]]
+    else:
+        links = {"toc": link("get_toc", **same), "start": link("read_chapter", chapter=1, **same), **links}
     return BookReply(
-        **vars(book_entry(info) if info else personal),
-        description=info.details.description if info else "Notes about the user or the whole library.",
-        warnings=list(info.warnings) if info else [],
-        links={"toc": link("get_toc", **same), "start": link("read_chapter", chapter=1, **same), **links}
-        if info
-        else {**links, "todos": link("list_todos")},
-        reader=call.reader(book) if info else None,
-        notes=entries,
+        **vars(book_entry(info)),
+        description=info.details.description,
+        warnings=list(info.warnings),
+        links=links,
+        reader=None if is_personal else door.reader_url(info.id),
+        notes=_index_of(notes),
         notes_total=len(notes),
         rules=rules if rules is None or len(rules) <= _RULES_CHARS else f"{rules[:_RULES_CHARS]}… (cut here)",
-        todos=None if info else open_todos(call)[:_MOST_TODOS],
+        todos=todos,
     )

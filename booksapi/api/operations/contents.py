@@ -4,6 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
+from booksapi.access import Permission
+from booksapi.api.dates import speaker_filter_of
 from booksapi.api.parameters import (
     BookName,
     FromChapter,
@@ -13,13 +15,15 @@ from booksapi.api.parameters import (
     ToChapter,
     Until,
     paged,
-    span_of,
-    voice_filter,
 )
-from booksapi.api.registry import Call, Link, Parameters, Reply, operation
-from booksapi.library.digests import digested_with
-from booksapi.model import Access, ChapterInfo
-from booksapi.storage.folder.digests import Digest
+from booksapi.api.registry import Link, Parameters, Reply, operation
+from booksapi.library.digests import Digest
+from booksapi.library.search import check_has_speakers
+from booksapi.library.view import View
+from booksapi.model import ChapterInfo
+
+# A digest's entry, with its keywords and its model, is about this many times as long as its summary.
+_DIGEST_FACTOR = 4
 
 
 class GetToc(Parameters):
@@ -61,36 +65,36 @@ class Toc(Reply):
 
 def _entry(chapter: ChapterInfo, digest: Digest | None) -> TocEntry:
     return TocEntry(
-        **{key: getattr(chapter, key) for key in ("title", "depth", "paragraphs", "chars", "updated")},
         chapter=chapter.number,
+        title=chapter.title,
+        depth=chapter.depth,
+        paragraphs=chapter.paragraphs,
+        chars=chapter.chars,
         time=chapter.started,
+        updated=chapter.updated,
         digest=DigestEntry(model=digest.model, summary=digest.summary, keywords=digest.keywords) if digest else None,
     )
 
 
-@operation("GET /api/books/{book}/toc", needs=Access.PUBLIC, example=lambda sample: {"book": sample.book})
-def get_toc(call: Call, asked: GetToc) -> Toc:
+@operation("GET /api/books/{book}/toc", needs=Permission.READ, example=lambda sample: {"book": sample.book})
+def get_toc(view: View, asked: GetToc) -> Toc:
     """The chapters, with their numbers and sizes. q searches their titles."""
-    with call.snapshot() as snapshot:
-        book = snapshot.book(asked.book)
-        span = span_of(book, asked.from_chapter, asked.to_chapter)
-    known = call.library.shelf.digests(book.id).read()
-    digests = {n: known[own] for n in span if (own := book.outline[n].hash) in known} if known else {}
+    book = view.book(asked.book, asked.from_chapter, asked.to_chapter)
+    digests = view.digests(book)
     numbers = (
-        sorted({*book.outline.fitting(asked.q, span), *digested_with(asked.q, digests, book.language)})
-        if asked.q
-        else span
+        sorted({*book.chapters_fitting(asked.q), *digests.chapters_matching(asked.q)}) if asked.q else book.chapters
     )
-    chapters = [book.outline[number] for number in numbers]
-    if period := voice_filter(book, asked.since, asked.until):
+    chapters = [book.chapter(number) for number in numbers]
+    if period := speaker_filter_of(asked.since, asked.until):
+        check_has_speakers(book, period)
         chapters = [
             each for each in chapters if (each.updated or "") >= period.since and (each.started or "") <= period.until
         ]
-    page, rest = paged(
-        "get_toc",
-        asked,
-        chapters,
-        lambda each: len(each.title) + (4 * len(digests[each.number].summary) if each.number in digests else 0),
-    )
-    entries = [_entry(chapter, digests.get(chapter.number)) for chapter in page]
+
+    def size_of(chapter: ChapterInfo) -> int:
+        digest = digests.by_chapter.get(chapter.number)
+        return len(chapter.title) + (_DIGEST_FACTOR * len(digest.summary) if digest else 0)
+
+    page, rest = paged("get_toc", asked, chapters, size_of)
+    entries = [_entry(chapter, digests.by_chapter.get(chapter.number)) for chapter in page]
     return Toc(book=book.id, total=len(chapters), chapters=entries, next=rest)

@@ -1,30 +1,35 @@
 """The API's description of itself."""
 
 import re
+from itertools import chain
 from typing import Annotated, Any
 
 from pydantic import Field
 from pydantic.fields import FieldInfo
 
+from booksapi.access import Permission
 from booksapi.api import guide
-from booksapi.api.dispatch import find_operation, spelled
-from booksapi.api.operations.notes import visible_books
+from booksapi.api.arguments import find_operation, spelled
 from booksapi.api.registry import (
-    Call,
+    Door,
+    ExampleValues,
     Link,
     Operation,
     Parameters,
     Reply,
-    Sample,
     api_version,
     link,
     operation,
     operations,
 )
-from booksapi.model import PERSONAL, Access, Ref
+from booksapi.library.view import View
+from booksapi.model import PERSONAL
 from booksapi.text.common_words import ENGLISH
 
 MOST_CHARS = 12_000
+_ENVELOPE_CHARS = 200  # of the fields that a door puts in front
+_TELLING_WORD = re.compile(r"[\u4e00-\u9fff]{2}|\b[^\W\d\u2e80-\ud7ff]{4,12}\b")
+_SET_BY_NEXT = ("offset", "skip_books")
 
 
 class Example(Reply):
@@ -60,110 +65,105 @@ class Describe(Parameters):
 
 
 def _term_in(text: str) -> str:
-    words = [
-        word
-        for word in re.findall(r"[\u4e00-\u9fff]{2}|\b[^\W\d\u2e80-\ud7ff]{4,12}\b", text)
-        if word.lower() not in ENGLISH
-    ]
-    return words[0] if words else next(iter(re.findall(r"\w{1,12}", text)), "a")
+    """Pick something to search for that this text has."""
+    telling = (word for word in _TELLING_WORD.findall(text) if word.lower() not in ENGLISH)
+    return str(next(chain(telling, re.findall(r"\w{1,12}", text)), "a"))
 
 
-def _sample(call: Call) -> Sample:
-    sample = Sample()
-    with call.snapshot() as snapshot:
-        if book := min(snapshot.books, key=lambda book: (book.info.kind, len(book.id)), default=None):
-            chapter = next(chapter for chapter in book.outline.chapters if chapter.paragraphs)
-            (first,) = book.paragraphs_from(Ref(chapter.number, 1), 1, chapter.number)
-            sample = Sample(book.id, _term_in(first.text), str(first.ref), book.id)
-        noted = visible_books(call, snapshot)
-    for name in sorted(noted, key=lambda name: (name == PERSONAL, len(name))):
-        if paths := call.library.vault.notebook(name).index.refresh(for_hints=True).notes:
-            sample = sample._replace(note_book=name, note=min(paths, key=lambda path: (len(path.encode()), path)))
+def _example_values(view: View) -> ExampleValues:
+    """Find a book, a note and a todo for the examples: those with the shortest names, since they recur."""
+    values = ExampleValues()
+    if info := min(view.books(), key=lambda info: (info.kind, len(info.id)), default=None):
+        book = view.book(info.id)
+        chapter = next(chapter for chapter in map(book.chapter, book.chapters) if chapter.paragraphs)
+        (first,) = book.read_chapter(chapter, start=1, max_chars=0)
+        values = ExampleValues(book.id, _term_in(first.text), str(first.ref), note_book=book.id)
+    for book_id in sorted(view.notes.books(), key=lambda book_id: (book_id == PERSONAL, len(book_id))):
+        if paths := view.notes.recent_paths(book_id):
+            values = values._replace(note_book=book_id, note=min(paths, key=lambda path: (len(path.encode()), path)))
             break
-    if call.access is Access.FULL:
-        todos = [
-            path
-            for path in call.library.vault.notebook(PERSONAL).index.refresh(for_hints=True).notes
-            if re.fullmatch(r"todos/[^/]+\.md", path)
-        ]
-        sample = sample._replace(
-            todo=min(todos, key=len, default="todos/.md")[6:-3], note_book=sample.note_book or PERSONAL
-        )
-    return sample
+    if view.grant.allows(Permission.PERSONAL_NOTES):
+        values = values._replace(note_book=values.note_book or PERSONAL)
+    if view.grant.allows(Permission.TODOS):
+        values = values._replace(todo=min(view.todos.recent_ids(), key=len, default=""))
+    return values
 
 
-def _example(call: Call, described: Operation, sample: Sample) -> Example:
-    arguments = described.example(sample)
-    target, instead = Link(described.name, arguments), None
-    if missing := [name for name, value in arguments.items() if value == ""]:
+def _example(door: Door, described: Operation, values: ExampleValues) -> Example:
+    """Make a call that runs: of this operation, or of a listing if the library has nothing to run it on."""
+    arguments = described.example(values)
+    missing = [name for name, value in arguments.items() if value == ""]
+    if not missing:
+        target, instead = Link(described.name, arguments), None
+    elif "id" in missing:
+        target, instead = link("list_todos"), "no todo yet"
+    elif missing == ["path"]:
+        target, instead = link("list_memory", book=values.note_book), "no note yet"
+    else:
         target, instead = link("list_books"), "no book yet"
-        if "id" in missing:
-            target, instead = link("list_todos"), "no todo yet"
-        elif missing == ["path"]:
-            target, instead = link("list_memory", book=sample.note_book), "no note yet"
-    return Example(**call.spell_request(target)._asdict(), instead=instead)
+    return Example(**door.spell_call(target)._asdict(), instead=instead)
 
 
-def _brief(name: str, field: FieldInfo) -> str:
+def _brief_parameter(name: str, field: FieldInfo) -> str:
     if field.is_required():
         return f"{name}*"
     return f"{name}={spelled(field.default)}" if field.default else name
 
 
-def _in_full(described: Operation, example: Example) -> Described:
-    schema = described.parameters.model_json_schema()
-    parameters = {
-        name: {key: value for key, value in own.items() if key != "title" and value is not None}
-        | {"required": name in schema.get("required", ())}
-        for name, own in schema["properties"].items()
-    }
+def _in_brief(described: Operation, example: Example) -> Described:
+    fields = described.parameters.model_fields
     return Described(
-        **{key: getattr(described, key) for key in ("name", "method", "path", "summary")},
-        parameters=parameters,
+        name=described.name,
+        method=described.method,
+        path=described.path,
+        summary=described.summary,
+        parameters=[_brief_parameter(name, field) for name, field in fields.items() if name not in _SET_BY_NEXT],
         example=example,
-        details=described.details or None,
-        also=list(described.routes[1:]) or None,
-        reply=described.reply.model_json_schema(),
     )
 
 
-@operation("GET /api", needs=Access.PUBLIC, example=lambda _: {"operation": "search"}, is_tool=False)
-def describe(call: Call, asked: Describe) -> Description:
+def _in_full(described: Operation, example: Example) -> Described:
+    schema = described.parameters.model_json_schema()
+    parameters = {
+        name: {key: value for key, value in parameter.items() if key != "title" and value is not None}
+        | {"required": name in schema.get("required", ())}
+        for name, parameter in schema["properties"].items()
+    }
+    in_full = {
+        "parameters": parameters,
+        "details": described.details or None,
+        "also": list(described.routes[1:]) or None,
+        "reply": described.reply.model_json_schema(),
+    }
+    return _in_brief(described, example).model_copy(update=in_full)
+
+
+def _shortened(brief: Described) -> Described:
+    """Keep only the first clause of the summary, and the parameters that are required."""
+    summary = re.split("[.:;,] ", brief.summary)[0]
+    required = [name for name in brief.parameters if name.endswith("*")]
+    return brief.model_copy(update={"summary": summary, "parameters": required})
+
+
+@operation("GET /api", needs=Permission.READ, example=lambda _: {"operation": "search"}, is_tool=False)
+def describe(view: View, asked: Describe, door: Door) -> Description:
     """This page. With operation=NAME, that one in full: each parameter and field."""
-    sample = _sample(call)
+    values = _example_values(view)
     if asked.operation:
         one = find_operation(asked.operation)
-        return Description(operations=[_in_full(one, _example(call, one, sample))])
-    allowed = [each for each in operations().values() if each.needs <= call.access]
-    home = call.spell_request(link("describe")).url
-    briefs = [
-        Described(
-            **{key: getattr(each, key) for key in ("name", "method", "path", "summary")},
-            parameters=[
-                _brief(name, field)
-                for name, field in each.parameters.model_fields.items()
-                if name not in ("offset", "skip_books")
-            ],
-            example=_example(call, each, sample),
-        )
-        for each in allowed
-    ]
+        return Description(operations=[_in_full(one, _example(door, one, values))])
+    allowed = [each for each in operations().values() if view.grant.allows(each.needs)]
     whole = Description(
         about=guide.ABOUT,
         method=guide.METHOD,
         query_syntax=guide.QUERY_SYNTAX,
         conventions=guide.CONVENTIONS,
-        operations=briefs,
-        remember=guide.REMEMBER.format(url=home, version=api_version()),
+        operations=[_in_brief(each, _example(door, each, values)) for each in allowed],
+        remember=guide.REMEMBER.format(url=door.spell_call(link("describe")).url, version=api_version()),
     )
     # A long address, id or token is in every example. Then the later summaries give way, and operation=NAME has them.
-    for at in reversed(range(len(briefs))):
-        if len(whole.model_dump_json(exclude_defaults=True)) <= MOST_CHARS - 200:
+    for at in reversed(range(len(allowed))):
+        if len(whole.model_dump_json(exclude_defaults=True)) <= MOST_CHARS - _ENVELOPE_CHARS:
             break
-        whole.operations[at] = briefs[at].model_copy(
-            update={
-                "summary": re.split("[.:;,] ", briefs[at].summary)[0],
-                "parameters": [name for name in briefs[at].parameters if name.endswith("*")],
-            }
-        )
+        whole.operations[at] = _shortened(whole.operations[at])
     return whole

@@ -1,21 +1,16 @@
-"""The parts that the replies of search and trace share."""
-
-from collections import Counter
-from collections.abc import Sequence
-from functools import cached_property
+"""The parts that the replies of search, trace and check_quote share."""
 
 from pydantic import Field
 
-from booksapi.api.registry import Call, Link, Parameters, Reply, link
-from booksapi.library.book import OpenBook
-from booksapi.notes.note import Note, name_key
-from booksapi.notes.vault import Graph
-from booksapi.search.match.matcher import Findings
-from booksapi.search.query import Pattern, Query, Within, parse_query
+from booksapi.api.registry import Link, Parameters, Reply, link
+from booksapi.library.search import SearchResult
+from booksapi.library.selection import SelectedBook, Selection
+from booksapi.search.query import Within
 from booksapi.search.rank.windows import Window
-from booksapi.search.suggest.advice import Suggestion
 
-_MOST_FORMS, _MOST_NOTES = 8, 8
+_MOST_FORMS = 8
+_HITS_WORTH_RANKING = 10
+_KEPT_BY_A_SUGGESTION = {"from_chapter", "to_chapter", "chapter", "context", "order", "since", "until", "speaker"}
 
 
 class Hit(Reply):
@@ -32,17 +27,24 @@ class Hit(Reply):
     unshown: int = Field(0, description="Further matches in the last of these paragraphs, beyond the text.")
 
 
-def hit_of(book: OpenBook, window: Window, name_book: bool = False) -> Hit:
+class ShortHit(Reply):
+    ref: str
+    chapter_title: str
+    text: str
+    lines: list[str] | None = Field(None, description="The ref of each line of text, where it spans paragraphs.")
+
+
+def hit_of(book: SelectedBook, window: Window, names_book: bool) -> Hit:
     chapter = window.refs[0].chapter
     speaker, time = window.voice or (None, None)
     refs = list(map(str, window.refs))
     return Hit(
-        book=book.id if name_book else None,
+        book=book.id if names_book else None,
         ref=refs[0],
         refs=refs,
         chapter=chapter,
-        chapter_title=book.outline[chapter].title,
-        part=book.outline.part_of(chapter),
+        chapter_title=book.chapter(chapter).title,
+        part=book.part_of(chapter),
         speaker=speaker,
         time=time or None,
         text=window.text,
@@ -58,29 +60,20 @@ class TermCount(Reply):
     at_least: bool = Field(False, description="Across a large library: not every chapter that has it was counted.")
 
 
-def term_counts(query: Query, books: Sequence[Findings], with_forms: bool, at_least: bool = False) -> list[TermCount]:
+def term_counts(result: SearchResult, with_forms: bool) -> list[TermCount]:
     counts = []
-    for place, term in enumerate(query.terms):
-        forms: Counter[str] = Counter()
-        for findings in books if with_forms else ():
-            findings.add_forms(place, forms)
+    for place, term in enumerate(result.query.terms):
+        forms = result.forms(place) if with_forms else {}
         commonest = sorted(forms.items(), key=lambda form: (-form[1], form[0]))[:_MOST_FORMS]
-        count = sum(findings.count(place) for findings in books)
         counts.append(
-            TermCount(term=str(term), count=count, forms=dict(commonest) if len(forms) > 1 else None, at_least=at_least)
+            TermCount(
+                term=str(term),
+                count=result.count(place),
+                forms=dict(commonest) if len(forms) > 1 else None,
+                at_least=not result.counts_every_term,
+            )
         )
     return counts
-
-
-def patterns_of(terms: Sequence[str], exact: bool) -> list[Pattern]:
-    """What to highlight, from the terms as a reply gives them: with any note's aliases filled in."""
-    return [
-        pattern
-        for term in terms
-        if not term.startswith("-")
-        for own in parse_query(term, exact).wanted
-        for pattern in own.patterns
-    ]
 
 
 class Suggested(Reply):
@@ -95,18 +88,19 @@ class Advice(Reply):
     suggestions: list[Suggested] = Field(description="Searches that do have hits, the likeliest first.")
 
 
-def advice_for(
-    suggestions: Sequence[Suggestion], usual: int | None, asked: Parameters, book: str | None = None
-) -> Advice:
-    kept = asked.model_dump(
-        include={"from_chapter", "to_chapter", "chapter", "context", "order", "since", "until", "speaker"}
-    )
+def advice_for(result: SearchResult, selection: Selection, asked: Parameters) -> Advice | None:
+    """Suggest other searches, each with its link, if this one has no hits."""
+    if result.total:
+        return None
+    book = selection.only.id if selection.is_one_book else None
     entries = []
-    for query, within, total, why, is_keywords in suggestions:
-        own = None if within == usual else within
-        order = {"order": "relevance"} if total > 10 and book and not kept.get("order") and is_keywords else {}
-        url = link("search", book=book, q=str(query), within=own, **kept | order)
-        entries.append(Suggested(q=str(query), within=own, total=total, why=why, url=url))
+    for suggestion in result.suggestions():
+        q, within = str(suggestion.query), suggestion.within
+        kept = asked.model_dump(include=_KEPT_BY_A_SUGGESTION)
+        if book and suggestion.is_keywords and suggestion.total > _HITS_WORTH_RANKING:
+            kept["order"] = kept.get("order") or "relevance"
+        url = link("search", book=book, q=q, within=within, **kept)
+        entries.append(Suggested(q=q, within=within, total=suggestion.total, why=suggestion.why, url=url))
     return Advice(suggestions=entries)
 
 
@@ -118,58 +112,15 @@ class NotePointer(Reply):
     summary: str | None = Field(None, description="Left out under to_chapter, since a note may know the ending.")
 
 
-class NoteHints:
-    """What the notes of the books searched add to a search."""
-
-    def __init__(self, call: Call, books: Sequence[str], to_chapter: int | None = None) -> None:
-        self._vault, self._to_chapter, self._is_one_book = call.library.vault, to_chapter, len(books) == 1
-        self._books = books if self._is_one_book else sorted(set(books) & set(self._vault.books()))
-
-    @cached_property
-    def _graph(self) -> Graph:
-        return Graph(self._vault, self._books, for_hints=True)
-
-    def _named(self, name: str, graph: Graph) -> list[Note]:
-        return [note for book in self._books for note in graph.index(book).named(name_key(name), recheck=True)]
-
-    def _is_spoiler(self, note: Note) -> bool:
-        return self._to_chapter is not None and note.last_cited > self._to_chapter
-
-    def _names_of(self, name: str) -> list[str]:
-        notes = self._named(name, Graph(self._vault, self._books))
-        if any(map(self._is_spoiler, notes)):  # that two names are one person may be the whole mystery
-            return [name]
-        notes = [note for note in notes if note.status != "superseded"] or notes
-        return list(
-            dict.fromkeys(
-                each
-                for note in notes
-                for each in [
-                    note.title,
-                    *note.aliases,
-                    *[name] * (name_key(name) not in map(name_key, [note.title, *note.aliases])),
-                ]
-            )
+def note_pointers(result: SearchResult, selection: Selection) -> list[NotePointer] | None:
+    pointers = [
+        NotePointer(
+            book=None if selection.is_one_book else hint.book,
+            path=hint.path,
+            title=hint.title,
+            status=hint.status,
+            summary=hint.summary,
         )
-
-    def parse(self, q: str, exact: bool) -> Query:
-        return parse_query(q, exact, self._names_of)
-
-    def notes_on(self, query: Query) -> list[NotePointer] | None:
-        if not any(self._graph.index(book) for book in self._books):
-            return None
-        names = [pattern.text for term in query.terms for pattern in term.patterns]
-        whole = [" ".join(names)] if len(names) > 1 else []
-        notes = dict.fromkeys(note for name in whole + names for note in self._named(name, self._graph))
-        pointers = [
-            NotePointer(
-                book=None if self._is_one_book else note.book,
-                path=note.path,
-                title=note.title,
-                status=note.status,
-                summary=None if self._to_chapter else note.summary or None,
-            )
-            for note in notes
-            if not self._is_spoiler(note)
-        ]
-        return pointers[:_MOST_NOTES] or None
+        for hint in result.notes()
+    ]
+    return pointers or None

@@ -1,17 +1,19 @@
 """Adding and removing books."""
 
-import shutil
 from pathlib import PureWindowsPath
 from typing import Annotated
 
 from pydantic import Field
 
+from booksapi.access import Permission
 from booksapi.api.operations.books import BookEntry, book_entry
-from booksapi.api.parameters import DryRun
-from booksapi.api.registry import Call, Parameters, Reply, operation
+from booksapi.api.parameters import (
+    DryRun,
+)
+from booksapi.api.registry import Door, Parameters, Reply, operation
 from booksapi.errors import BadRequest
 from booksapi.library.ingest.importer import Options, Outcome, Status, chosen_details
-from booksapi.library.ingest.sources import Source
+from booksapi.library.view import View
 from booksapi.text.normal_form import one_line
 
 
@@ -47,25 +49,26 @@ def import_result(outcome: Outcome, dry_run: bool = False) -> ImportResult:
 
 
 @operation(
-    "POST /api/books", example=lambda _: {"filename": "a.txt", "dry_run": True}, takes_upload=True, is_tool=False
+    "POST /api/books",
+    needs=Permission.MANAGE_BOOKS,
+    example=lambda _: {"filename": "a.txt", "dry_run": True},
+    takes_upload=True,
+    is_tool=False,
 )
-def import_book(call: Call, asked: ImportBook) -> ImportResult:
+def import_book(view: View, asked: ImportBook, door: Door) -> ImportResult:
     """Add an EPUB, TXT, Markdown or HTML file, or a chat export, sent as multipart file or as the raw body.
 
     It never takes a path on the server or a URL. A file that cannot become a book is a 422 that says why.
     """
-    if call.upload is None:
+    if door.upload is None:
         raise BadRequest(
             "missing_file", "No file was sent.", "Send it as the multipart field file, or as the raw body."
         )
     chosen = chosen_details(asked.title, [asked.author or ""], asked.language)
     options = Options(asked.new, asked.replace, asked.encoding, chosen, asked.dry_run)
-    with call.library.receiving() as path:
-        with path.open("wb") as file:
-            shutil.copyfileobj(call.upload, file)
-        (outcome,) = call.library.import_sources(
-            [Source(path, PureWindowsPath(one_line(asked.filename)).name or "upload")], options
-        )
+    # Some browsers send the file's whole path, with either kind of slash.
+    file_name = PureWindowsPath(one_line(asked.filename)).name or "upload"
+    outcome = view.import_upload(door.upload, file_name, options)
     if outcome.error:
         raise outcome.error
     return import_result(outcome, asked.dry_run)
@@ -84,16 +87,12 @@ class Removed(Reply):
 
 @operation(
     "DELETE /api/books/{book}",
+    needs=Permission.MANAGE_BOOKS,
     example=lambda sample: {"book": sample.book, "dry_run": True},
     is_destructive=True,
     is_tool=False,
 )
-def remove_book(call: Call, asked: RemoveBook) -> Removed:
+def remove_book(view: View, asked: RemoveBook) -> Removed:
     """Remove a book, by its exact id. Its notes stay, and return with it."""
-    if not call.library.shelf.holds(asked.book):
-        with call.snapshot() as snapshot:
-            raise snapshot.not_found(asked.book, "id")
-    if not asked.dry_run:
-        call.library.importer.remove(asked.book)
-    notes = call.library.vault.notebook(asked.book).index.refresh().notes
-    return Removed(book=asked.book, removed=not asked.dry_run, notes_kept=len(notes))
+    notes_kept = view.remove_book(asked.book, asked.dry_run)
+    return Removed(book=asked.book, removed=not asked.dry_run, notes_kept=notes_kept)

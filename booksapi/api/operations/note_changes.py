@@ -4,17 +4,19 @@ from typing import Annotated
 
 from pydantic import Field, JsonValue
 
-from booksapi.api.operations.notes import open_notes, path_from
-from booksapi.api.parameters import DryRun, IfRevision, NotePath, NotesBook
-from booksapi.api.registry import Call, Parameters, Reply, operation
+from booksapi.access import Permission
+from booksapi.api.parameters import (
+    DryRun,
+    IfRevision,
+    NotePath,
+    NotesBook,
+)
+from booksapi.api.registry import Parameters, Reply, operation
 from booksapi.errors import BadRequest
-from booksapi.library.notes.lint import warnings_for
-from booksapi.model import Access
-from booksapi.notes.edits import with_fields, with_section_extended, with_text_replaced
-from booksapi.notes.moves import move_note
-from booksapi.notes.note import Note
-from booksapi.notes.notebook import Mode
-from booksapi.notes.vault import Graph
+from booksapi.library.notes import Mode
+from booksapi.library.notes.changes import Edit, Saved
+from booksapi.library.notes.reader import path_from
+from booksapi.library.view import View
 
 
 class Written(Reply):
@@ -26,9 +28,16 @@ class Written(Reply):
     warnings: list[str] = Field(description="The note is saved all the same.")
 
 
-def _warnings(call: Call, note: Note, books: list[str], is_new: bool) -> list[str]:
-    with call.snapshot() as snapshot:
-        return warnings_for(note, is_new, Graph(call.library.vault, books, for_hints=True), snapshot)
+def _written(saved: Saved) -> Written:
+    note = saved.note
+    return Written(
+        book=note.book,
+        path=note.path,
+        revision=note.revision,
+        created=saved.is_new,
+        mended=None if saved.mended is None else [path_from(note.book, other) for other in saved.mended],
+        warnings=saved.warnings,
+    )
 
 
 class WriteMemory(Parameters):
@@ -46,21 +55,17 @@ class WriteMemory(Parameters):
 @operation(
     "PUT /api/books/{book}/memory/{path}",
     "POST /api/books/{book}/memory/{path}",
-    needs=Access.AGENT,
+    needs=Permission.WRITE_NOTES,
     example=lambda sample: {"book": sample.note_book, "path": "scratch.md", "content": "A note.", "mode": "append"},
 )
-def write_memory(call: Call, asked: WriteMemory) -> Written:
+def write_memory(view: View, asked: WriteMemory) -> Written:
     """Save a note. mode: create, replace or append. Its quotes and refs are checked against the book.
 
     Over HTTP the content may also be a text/* body. Appending starts on a new line, and creates a missing note.
     """
-    book, books = open_notes(call, asked.book)
+    book = view.notes.book_id(asked.book)
     mode = asked.mode or ("create" if asked.if_revision is None else "replace")
-    with call.library.changing_notes():
-        note, is_new = call.library.vault.notebook(book).write(asked.path, asked.content, mode, asked.if_revision)
-    return Written(
-        book=book, path=note.path, revision=note.revision, created=is_new, warnings=_warnings(call, note, books, is_new)
-    )
+    return _written(view.editor.write(book, asked.path, asked.content, mode, asked.if_revision))
 
 
 class EditMemory(Parameters):
@@ -92,43 +97,17 @@ def _check_edit(asked: EditMemory) -> None:
         )
 
 
-def _edited(content: str, asked: EditMemory) -> tuple[str, list[str]]:
-    warnings = []
-    if asked.old_text:
-        content = with_text_replaced(content, asked.old_text, asked.new_text or "")
-    if asked.section:
-        content, is_added = with_section_extended(content, asked.section, asked.content or "")
-        warnings += [f"There was no heading {asked.section[:80]}, so it was added at the end."] * is_added
-    return with_fields(content, asked.set) if asked.set else content, warnings
-
-
 @operation(
     "PATCH /api/books/{book}/memory/{path}",
-    needs=Access.AGENT,
+    needs=Permission.WRITE_NOTES,
     example=lambda sample: {"book": sample.note_book, "path": sample.note, "set": {}},
 )
-def edit_memory(call: Call, asked: EditMemory) -> Written:
+def edit_memory(view: View, asked: EditMemory) -> Written:
     """Change part of a note: old_text to new_text, append content under section, set front matter, move to new_path,
     or restore a revision."""
     _check_edit(asked)
-    book, books = open_notes(call, asked.book)
-    notebook, mended = call.library.vault.notebook(book), None
-    with call.library.changing_notes():
-        note = (
-            notebook.old(asked.path, asked.restore) if asked.restore else notebook.read(asked.path, asked.if_revision)
-        )
-        content, warnings = _edited(note.content, asked)
-        if asked.new_path:
-            notebook.check_free(asked.path, asked.new_path)
-        if asked.restore or content != note.content:
-            note, _ = notebook.write(
-                asked.path, content, "replace", asked.if_revision, "restore" if asked.restore else "edit"
-            )
-        if asked.new_path and asked.new_path != note.path:
-            note, changed = move_note(call.library.vault, note, asked.new_path, books)
-            mended = [path_from(book, other) for other in changed]
-    warnings += _warnings(call, note, books, is_new=False)
-    return Written(book=book, path=note.path, revision=note.revision, mended=mended, warnings=warnings)
+    edit = Edit(asked.restore, asked.old_text, asked.new_text, asked.section, asked.content, asked.set, asked.new_path)
+    return _written(view.editor.edit(view.notes.book_id(asked.book), asked.path, edit, asked.if_revision))
 
 
 class DeleteMemory(Parameters):
@@ -147,14 +126,11 @@ class Deleted(Reply):
 
 @operation(
     "DELETE /api/books/{book}/memory/{path}",
-    needs=Access.AGENT,
+    needs=Permission.WRITE_NOTES,
     example=lambda sample: {"book": sample.note_book, "path": sample.note, "dry_run": True},
     is_destructive=True,
 )
-def delete_memory(call: Call, asked: DeleteMemory) -> Deleted:
+def delete_memory(view: View, asked: DeleteMemory) -> Deleted:
     """Delete a note. Its history stays."""
-    book, _ = open_notes(call, asked.book)
-    notebook = call.library.vault.notebook(book)
-    with call.library.changing_notes():
-        note = (notebook.read if asked.dry_run else notebook.delete)(asked.path, asked.if_revision)
-    return Deleted(book=book, path=note.path, deleted=not asked.dry_run, revision=note.revision)
+    note = view.editor.delete(view.notes.book_id(asked.book), asked.path, asked.if_revision, asked.dry_run)
+    return Deleted(book=note.book, path=note.path, deleted=not asked.dry_run, revision=note.revision)

@@ -1,12 +1,12 @@
 """Reading a book's notes."""
 
-from collections.abc import Callable
 from datetime import datetime
 from typing import Annotated
 
 from pydantic import Field
 
-from booksapi.api.dispatch import require
+from booksapi.access import Permission
+from booksapi.api.dates import period_of
 from booksapi.api.parameters import (
     DEFAULT_MAX_CHARS,
     Limit,
@@ -14,55 +14,17 @@ from booksapi.api.parameters import (
     NotesBook,
     NotesToChapter,
     Offset,
-    Period,
     Since,
     Until,
     paged,
-    span_of,
 )
-from booksapi.api.registry import Call, Link, Parameters, Reply, again, operation
-from booksapi.library.catalog import Snapshot
-from booksapi.library.notes.lint import check_notes
-from booksapi.model import PERSONAL, Access
-from booksapi.notes.note import Note, name_key
-from booksapi.notes.vault import Graph
+from booksapi.api.registry import Link, Parameters, Reply, again, operation
+from booksapi.library.notes import Note
+from booksapi.library.notes.filters import NoteFilter
+from booksapi.library.notes.reader import path_from
+from booksapi.library.view import View
 
-_MOST_LINKS = 500
-
-
-def visible_books(call: Call, snapshot: Snapshot) -> list[str]:
-    """The books with notes that this caller may see. A removed book's might be private, so those need full access."""
-    noted = call.library.vault.books()
-    return noted if call.access is Access.FULL else [book for book in noted if snapshot.with_id(book)]
-
-
-def notes_book(call: Call, snapshot: Snapshot, asked: str) -> str:
-    if asked == PERSONAL:
-        require(call, Access.FULL, PERSONAL)
-        return PERSONAL
-    is_removed = (
-        call.access is Access.FULL and not call.library.shelf.holds(asked) and asked in call.library.vault.books()
-    )
-    return asked if is_removed else snapshot.book(asked).id
-
-
-def open_notes(call: Call, asked: str) -> tuple[str, list[str]]:
-    """The id of the book, and those of all whose notes its own may link to."""
-    with call.snapshot() as snapshot:
-        book = notes_book(call, snapshot, asked)
-        return book, sorted({book, *visible_books(call, snapshot)})
-
-
-def spoiler_free(call: Call, book: str, to_chapter: int | str | None) -> Callable[[Note], bool]:
-    if to_chapter is None or book == PERSONAL:
-        return lambda _: True
-    with call.snapshot() as snapshot:
-        last = span_of(snapshot.book(book), None, to_chapter)[-1]
-    return lambda note: 0 < note.last_cited <= last  # one that cites nothing may know anything
-
-
-def path_from(book: str, note: Note) -> str:
-    return note.path if note.book == book else f"{note.book}/{note.path}"
+_CHANGE_CHARS = 60  # of an entry of the history, besides its path
 
 
 class NoteEntry(Reply):
@@ -78,9 +40,13 @@ class NoteEntry(Reply):
 
 def note_entry(note: Note) -> NoteEntry:
     return NoteEntry(
-        **{key: getattr(note, key) for key in ("path", "title", "summary", "status", "updated")},
+        path=note.path,
+        title=note.title,
         aliases=note.aliases or None,
+        summary=note.summary,
+        status=note.status,
         cold=note.is_cold,
+        updated=note.updated,
         chars=len(note.content),
     )
 
@@ -105,25 +71,12 @@ class NoteList(Reply):
     next: Link | None
 
 
-def _is_under(name: str, parent: str) -> bool:
-    return f"{name_key(name)}/".startswith(f"{name_key(parent).strip('/#')}/".lstrip("/"))
-
-
-@operation("GET /api/books/{book}/memory", needs=Access.PUBLIC, example=lambda sample: {"book": sample.note_book})
-def list_memory(call: Call, asked: ListMemory) -> NoteList:
+@operation("GET /api/books/{book}/memory", needs=Permission.READ, example=lambda sample: {"book": sample.note_book})
+def list_memory(view: View, asked: ListMemory) -> NoteList:
     """A book's notes, without their content."""
-    (book, _), period = open_notes(call, asked.book), Period.of(asked.since, asked.until)
-    is_safe = spoiler_free(call, book, asked.to_chapter)
-    notes = [
-        note
-        for _, note in sorted(call.library.vault.notebook(book).index.refresh().notes.items())
-        if (not asked.folder or _is_under(note.path, asked.folder))
-        and (not asked.status or note.status == asked.status.lower())
-        and (not asked.type or name_key(note.field("type")) == name_key(asked.type))
-        and (not asked.tag or any(_is_under(tag, asked.tag) for tag in note.tags))
-        and period.holds(note.updated)
-        and is_safe(note)
-    ]
+    book = view.notes.book_id(asked.book)
+    wanted = NoteFilter(asked.status, period_of(asked.since, asked.until), asked.folder, asked.type, asked.tag)
+    notes = view.notes.listed(book, asked.to_chapter, wanted)
     page, rest = paged("list_memory", asked, notes, lambda note: len(note.summary) + len(note.title))
     return NoteList(book=book, total=len(notes), notes=[note_entry(note) for note in page], next=rest)
 
@@ -154,23 +107,13 @@ class NoteText(Reply):
 
 @operation(
     "GET /api/books/{book}/memory/{path}",
-    needs=Access.PUBLIC,
+    needs=Permission.READ,
     example=lambda sample: {"book": sample.note_book, "path": sample.note},
 )
-def read_memory(call: Call, asked: ReadMemory) -> NoteText:
+def read_memory(view: View, asked: ReadMemory) -> NoteText:
     """A note, with its revision, links and backlinks."""
-    book, books = open_notes(call, asked.book)
-    notebook, graph = call.library.vault.notebook(book), Graph(call.library.vault, books)
-    note = notebook.find(asked.path) or Graph(call.library.vault, [book]).resolve(asked.path, book)
-    if asked.revision and (note is None or note.revision != asked.revision):
-        require(call, Access.AGENT, "An old revision")
-        note = notebook.old(note.path if note else asked.path, asked.revision)
-    if note is None:
-        raise notebook.missing(asked.path, with_history=call.access >= Access.AGENT)
-    targets = {
-        target: graph.resolve(target, book, note.path)
-        for target in list(dict.fromkeys(link.target for link in note.links))[:_MOST_LINKS]
-    }
+    book = view.notes.book_id(asked.book)
+    note, targets, backlinks = view.notes.with_links(view.notes.find(book, asked.path, asked.revision))
     beyond = asked.offset + asked.max_chars
     return NoteText(
         book=book,
@@ -181,7 +124,7 @@ def read_memory(call: Call, asked: ReadMemory) -> NoteText:
             Wikilink(target=target, book=to.book if to and to.book != book else None, path=to.path if to else None)
             for target, to in targets.items()
         ],
-        backlinks=sorted(path_from(book, source) for source, _ in graph.links_to(note))[:_MOST_LINKS],
+        backlinks=[path_from(book, source) for source in backlinks],
         next=again("read_memory", asked, offset=beyond, revision=note.revision) if beyond < len(note.content) else None,
     )
 
@@ -209,13 +152,15 @@ class Changes(Reply):
 
 
 @operation(
-    "GET /api/books/{book}/memory-history", needs=Access.AGENT, example=lambda sample: {"book": sample.note_book}
+    "GET /api/books/{book}/memory-history",
+    needs=Permission.WRITE_NOTES,
+    example=lambda sample: {"book": sample.note_book},
 )
-def memory_history(call: Call, asked: MemoryHistory) -> Changes:
+def memory_history(view: View, asked: MemoryHistory) -> Changes:
     """Changes to notes, newest first. read_memory reads any of their revisions."""
-    book, _ = open_notes(call, asked.book)
-    changes = list(call.library.vault.notebook(book).changes(asked.path))
-    page, rest = paged("memory_history", asked, changes, lambda change: 60 + len(change.path))
+    book = view.notes.book_id(asked.book)
+    changes = view.notes.history(book, asked.path)
+    page, rest = paged("memory_history", asked, changes, lambda change: _CHANGE_CHARS + len(change.path))
     return Changes(
         book=book, total=len(changes), changes=[ChangeEntry(**change._asdict()) for change in page], next=rest
     )
@@ -244,12 +189,15 @@ class Problems(Reply):
     next: Link | None
 
 
-@operation("GET /api/books/{book}/memory-check", needs=Access.AGENT, example=lambda sample: {"book": sample.note_book})
-def check_memory(call: Call, asked: CheckMemory) -> Problems:
+@operation(
+    "GET /api/books/{book}/memory-check",
+    needs=Permission.WRITE_NOTES,
+    example=lambda sample: {"book": sample.note_book},
+)
+def check_memory(view: View, asked: CheckMemory) -> Problems:
     """What needs mending in the notes: misquotes, bad refs, broken links, duplicates, orphans."""
-    book, books = open_notes(call, asked.book)
-    with call.snapshot() as snapshot:
-        problems = check_notes(book, Graph(call.library.vault, books), snapshot)
+    book = view.notes.book_id(asked.book)
+    problems = view.notes.problems(book)
     page, rest = paged("check_memory", asked, problems, lambda problem: len(problem.detail))
     return Problems(
         book=book, total=len(problems), problems=[ProblemEntry(**problem._asdict()) for problem in page], next=rest

@@ -1,28 +1,27 @@
 """Finding notes."""
 
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from booksapi.api.operations.hits import NoteHints
-from booksapi.api.operations.notes import notes_book, spoiler_free, visible_books
+from booksapi.access import Permission
+from booksapi.api.dates import period_of
 from booksapi.api.parameters import (
     DEFAULT_MAX_CHARS,
     Limit,
     MaxChars,
     NotesToChapter,
     Offset,
-    Period,
     Since,
     Until,
     paged,
 )
-from booksapi.api.registry import Call, Link, Parameters, Reply, link, operation
-from booksapi.errors import BadRequest
-from booksapi.library.notes import recall as recalling
-from booksapi.library.notes.meaning import Nearest, nearest_notes
-from booksapi.model import PERSONAL, Access
+from booksapi.api.registry import Link, Parameters, Reply, link, operation
+from booksapi.library.notes import Note
+from booksapi.library.notes.filters import NoteFilter
+from booksapi.library.view import View
 
 
 class Recall(Parameters):
@@ -60,45 +59,39 @@ class RecalledNotes(Reply):
     next: Link | None
 
 
-@operation("GET /api/recall", needs=Access.PUBLIC, example=lambda sample: {"q": sample.term or "tea"})
-def recall(call: Call, asked: Recall) -> RecalledNotes:
+def _entry(note: Note, max_chars: int, match: Literal["meaning"] | None = None) -> RecalledNote:
+    is_cut = len(note.content) > max_chars
+    return RecalledNote(
+        book=note.book,
+        path=note.path,
+        status=note.status,
+        cold=note.is_cold,
+        match=match,
+        revision=note.revision,
+        content=note.content[:max_chars],
+        rest=link("read_memory", book=note.book, path=note.path, offset=max_chars) if is_cut else None,
+    )
+
+
+def _fitting_after(page: Sequence[Note], more: list[Note], max_chars: int) -> list[Note]:
+    """Keep those of the further notes that fit in what the page has left. An empty page takes one at least."""
+    room = max_chars - sum(len(note.content) for note in page)
+    sizes = accumulate(len(note.content) for note in more)
+    fitting = [note for note, size in zip(more, sizes, strict=True) if size <= room]
+    return fitting if fitting or page else more[:1]
+
+
+@operation("GET /api/recall", needs=Permission.READ, example=lambda sample: {"q": sample.term or "tea"})
+def recall(view: View, asked: Recall) -> RecalledNotes:
     """Whole notes that match q, or the latest, ready for a prompt. Titles and aliases rank first."""
-    period, status = Period.of(asked.since, asked.until), (asked.status or "").lower()
-    with call.snapshot() as snapshot:
-        books = [notes_book(call, snapshot, asked.book)] if asked.book else visible_books(call, snapshot)
-        languages = [own.language if (own := snapshot.with_id(book)) else "en" for book in books]
-    query = NoteHints(call, books).parse(asked.q, exact=False) if asked.q else None
-    shelves = [list(call.library.vault.notebook(book).index.refresh().notes.values()) for book in books]
-    if asked.to_chapter is not None and not asked.book:
-        raise BadRequest("missing_parameter", "to_chapter is a chapter of one book, and book is missing.", "Add book.")
-    is_safe = spoiler_free(call, books[0] if asked.book else PERSONAL, asked.to_chapter)
-    admitted = {
-        note
-        for notes in shelves
-        for note in notes
-        if (status in ("any", note.status) if status else note.status != "superseded")
-        and (not (asked.since or asked.until) or period.holds(note.updated))
-        and is_safe(note)
-    }
-    found = recalling.recall(list(zip(languages, shelves, strict=True)), query, admitted, call.library.caches.blocks)
+    status = None if (asked.status or "").lower() == "any" else asked.status
+    wanted = NoteFilter(status, period_of(asked.since, asked.until), without_superseded=not asked.status)
+    found = view.notes.recall(asked.book, asked.q, asked.to_chapter, wanted)
     page, rest = paged("recall", asked, found.notes, lambda note: len(note.content))
-    room, by_meaning = asked.max_chars, Nearest([])
-    if asked.q and not rest and call.library.settings.embedding_model and call.access is Access.FULL:
-        by_meaning = nearest_notes(call.library, asked.q, list(admitted - set(found.notes)))
-    spare = room - sum(len(note.content) for note in page)
-    sizes = accumulate(len(note.content) for note in by_meaning.notes)
-    near = [note for note, size in zip(by_meaning.notes, sizes, strict=True) if size <= spare]
-    near = near or by_meaning.notes[: not page]
-    entries = [
-        RecalledNote(
-            **{key: getattr(note, key) for key in ("book", "path", "status", "revision")},
-            cold=note.is_cold,
-            match="meaning" if note in near else None,
-            content=note.content[:room],
-            rest=link("read_memory", book=note.book, path=note.path, offset=room) if len(note.content) > room else None,
-        )
-        for note in [*page, *near]
-    ]
+    entries, notice = [_entry(note, asked.max_chars) for note in page], None
+    if asked.q and not rest:
+        nearest, notice = view.notes.nearest_in_meaning(asked.q, found.others)
+        entries += [_entry(note, asked.max_chars, "meaning") for note in _fitting_after(page, nearest, asked.max_chars)]
     return RecalledNotes(
-        total=len(found.notes), some_terms_only=found.is_partial, notes=entries, notice=by_meaning.notice, next=rest
+        total=len(found.notes), some_terms_only=found.is_partial, notes=entries, notice=notice, next=rest
     )

@@ -1,11 +1,21 @@
 """Searching one book, or all of them."""
 
-from itertools import islice
 from typing import Annotated
 
 from pydantic import Field
 
-from booksapi.api.operations.hits import Advice, Hit, NoteHints, NotePointer, TermCount, advice_for, hit_of, term_counts
+from booksapi.access import Permission
+from booksapi.api.dates import speaker_filter_of
+from booksapi.api.operations.hits import (
+    Advice,
+    Hit,
+    NotePointer,
+    TermCount,
+    advice_for,
+    hit_of,
+    note_pointers,
+    term_counts,
+)
 from booksapi.api.operations.paragraphs import ChapterTitle
 from booksapi.api.parameters import (
     DEFAULT_MAX_CHARS,
@@ -21,19 +31,11 @@ from booksapi.api.parameters import (
     ToChapter,
     Until,
     WithinReach,
-    span_of,
-    voice_filter,
 )
-from booksapi.api.registry import Call, Link, Parameters, Reply, again, operation
-from booksapi.errors import BadRequest
-from booksapi.library.book import OpenBook
-from booksapi.library.catalog import Snapshot
-from booksapi.library.search import library_suggestions, sweep, titled_chapters
-from booksapi.model import Access
-from booksapi.search.deadline import Deadline
-from booksapi.search.match.matcher import Findings
-from booksapi.search.rank.pages import Order, Searched, page_of
-from booksapi.search.suggest.advice import Adviser
+from booksapi.api.registry import Door, Link, Parameters, Reply, again, operation
+from booksapi.library.search import SearchRequest, SearchResult
+from booksapi.library.view import View
+from booksapi.search.rank.pages import Order
 
 _MOST_TITLES, _MOST_BOOKS = 8, 100
 
@@ -92,101 +94,39 @@ class Results(Reply):
     next: Link | None
 
 
-def _searched(book: OpenBook, findings: Findings, span: range, asked: Search) -> Searched:
-    context = book.usual_reach if asked.context is None else asked.context
-    return Searched(findings, lambda: book.outline.titles(span), context, book.usual_reach)
+def _titled_chapters(
+    result: SearchResult, request: SearchRequest, offset: int, names_book: bool
+) -> list[TitledChapter]:
+    """List the chapters whose titles match, on the first page; with no hits, those whose titles nearly do."""
+    is_first_page = not (offset or request.skip_books)
+    titled = result.titled_chapters(_MOST_TITLES) if is_first_page and not request.speaker_filter else []
+    if not (titled or result.total):
+        titled = result.nearly_titled_chapters(_MOST_TITLES)
+    return [
+        TitledChapter(book=book.id if names_book else None, chapter=number, title=book.chapter(number).title)
+        for book, number in titled
+    ]
 
 
-def _span(book: OpenBook, asked: Search) -> range:
-    span = span_of(book, asked.from_chapter, asked.to_chapter)
-    if asked.chapter is None:
-        return span
-    number = book.outline.number(str(asked.chapter), span[-1])
-    if number not in span:
-        raise BadRequest(
-            "bad_range", f"chapter ({number}) is outside from_chapter and to_chapter.", "Leave one of them out."
+def _book_totals(result: SearchResult) -> list[BookTotal]:
+    return [
+        BookTotal(
+            id=hits.book.id,
+            title=hits.book.info.details.title,
+            total=hits.findings.total,
+            first=str(hits.findings.first),
         )
-    return range(number, number + 1)
-
-
-def _in_book(call: Call, book: OpenBook, asked: Search) -> Results:
-    span, deadline = _span(book, asked), Deadline(call.library.settings.search_seconds)
-    steering = NoteHints(call, [book.id], None if asked.to_chapter is None else span[-1])
-    query = steering.parse(asked.q, asked.exact)
-    within = book.usual_reach if asked.within is None else asked.within
-    said = voice_filter(book, asked.since, asked.until, asked.speaker)
-    findings = Findings(book.scope(span, deadline, query, said=said), query, within)
-    page = page_of(
-        [_searched(book, findings, span, asked)], asked.order or "book", asked.offset, asked.limit, asked.max_chars
-    )
-    titled, advice = [] if asked.offset or said else book.outline.titled(query, span), None
-    if not findings.total:
-        adviser = Adviser(book.scope(span, deadline, said=said), book.outline.titles(span), book.usual_reach)
-        advice = advice_for(adviser.suggestions(query, within), book.usual_reach, asked, book.id)
-        titled = titled or adviser.titled(query)
-    return Results(
-        book=book.id,
-        total=findings.total,
-        first=str(findings.first) if findings.total else None,
-        last=str(findings.last) if findings.total else None,
-        terms=term_counts(query, [findings], with_forms=not asked.offset),
-        chapters=[TitledChapter(chapter=n, title=book.outline[n].title) for n in titled[:_MOST_TITLES]] or None,
-        notes=steering.notes_on(query),
-        hits=[hit_of(book, window) for _, window in page.windows],
-        advice=advice,
-        reader=call.reader(book.id) if findings.total and not asked.offset else None,
-        next=again("search", asked, book=book.id, offset=asked.offset + len(page.windows)) if page.has_more else None,
-    )
-
-
-def _in_library(call: Call, snapshot: Snapshot, asked: Search) -> Results:
-    if any(end is not None for end in (asked.from_chapter, asked.to_chapter, asked.chapter)):
-        raise BadRequest("missing_parameter", "A chapter is a chapter of one book, and book is missing.", "Add book.")
-    deadline = Deadline(call.library.settings.search_seconds)
-    steering = NoteHints(call, [book.id for book in snapshot.books])
-    query = steering.parse(asked.q, asked.exact)
-    said = voice_filter(None, asked.since, asked.until, asked.speaker)
-    swept = sweep(snapshot, query, asked.within, asked.skip_books, deadline, said)
-    found = sorted(((book, own) for book, own in swept.findings if own.total), key=lambda pair: pair[0].id)
-    searched = [_searched(book, findings, book.everything, asked) for book, findings in found]
-    page = page_of(searched, asked.order or "relevance", asked.offset, asked.limit, asked.max_chars)
-    rest = again("search", asked, offset=None, skip_books=swept.next_book) if swept.next_book else None
-    found_most = sorted(found, key=lambda pair: -pair[1].total)[:_MOST_BOOKS]
-    titled = titled_chapters(snapshot, query) if not (asked.offset or asked.skip_books or said) else []
-    return Results(
-        total=sum(findings.total for _, findings in found),
-        complete=swept.next_book is None and not asked.skip_books,
-        first=None,
-        last=None,
-        terms=term_counts(
-            query, [findings for _, findings in swept.findings], not asked.offset, not swept.counts_every_term
-        ),
-        books=[
-            BookTotal(id=book.id, title=book.info.details.title, total=own.total, first=str(own.first))
-            for book, own in found_most
-        ],
-        chapters=[
-            TitledChapter(book=book.id, chapter=n, title=book.outline[n].title)
-            for book, n in islice(titled, _MOST_TITLES)
-        ]
-        or None,
-        notes=steering.notes_on(query),
-        hits=[hit_of(found[place][0], window, name_book=True) for place, window in page.windows],
-        reader=call.reader("{book}") if found and not asked.offset else None,
-        advice=None
-        if found
-        else advice_for(library_suggestions(snapshot, query, asked.within, deadline, said), None, asked),
-        next=again("search", asked, offset=asked.offset + len(page.windows)) if page.has_more else rest,
-    )
+        for hits in sorted(result.books, key=lambda hits: -hits.findings.total)[:_MOST_BOOKS]
+    ]
 
 
 @operation(
     "GET /api/search",
     "GET /api/books/{book}/search",
-    needs=Access.PUBLIC,
+    needs=Permission.READ,
     example=lambda sample: {"book": sample.book, "q": sample.term},
 )
-def search(call: Call, asked: Search) -> Results:
+def search(view: View, asked: Search, door: Door) -> Results:
     """Hits in context, with refs and exact totals; without book, in the whole library. within (what near means):
     characters, paragraph or chapter. order: book, reverse, spread (samples the whole arc) or relevance (best for
     handbooks).
@@ -194,7 +134,31 @@ def search(call: Call, asked: Search) -> Results:
     A hit is a paragraph that holds the first term, with every other term near it and no excluded term near it.
     Nearness crosses paragraphs, never chapters. Hits whose windows overlap share one entry.
     """
-    if asked.book is not None:
-        return call.library.with_book(asked.book, call.access, lambda book: _in_book(call, book, asked))
-    with call.snapshot() as snapshot:
-        return _in_library(call, snapshot, asked)
+    selection = view.select(asked.book, asked.from_chapter, asked.to_chapter, asked.chapter)
+    speaker_filter = speaker_filter_of(asked.since, asked.until, asked.speaker)
+    request = SearchRequest(asked.q, asked.exact, asked.within, speaker_filter, asked.skip_books)
+    result = view.search(selection, request)
+    book = selection.only.id if selection.is_one_book else None
+    order = asked.order or ("book" if book else "relevance")
+    entries, has_more = result.page(order, asked.context, asked.offset, asked.limit, asked.max_chars)
+    rest = None
+    if has_more:
+        rest = again("search", asked, book=book, offset=asked.offset + len(entries))
+    elif result.next_book:
+        rest = again("search", asked, offset=None, skip_books=result.next_book)
+    in_the_book = result.books[0].findings if book and result.total else None
+    return Results(
+        book=book,
+        total=result.total,
+        complete=None if book else result.is_complete,
+        first=str(in_the_book.first) if in_the_book else None,
+        last=str(in_the_book.last) if in_the_book else None,
+        terms=term_counts(result, with_forms=not asked.offset),
+        books=None if book else _book_totals(result),
+        chapters=_titled_chapters(result, request, asked.offset, names_book=not book) or None,
+        notes=note_pointers(result, selection),
+        hits=[hit_of(source, window, names_book=not book) for source, window in entries],
+        advice=advice_for(result, selection, asked),
+        reader=door.reader_url(book or "{book}") if result.total and not asked.offset else None,
+        next=rest,
+    )

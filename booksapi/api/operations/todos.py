@@ -1,22 +1,23 @@
-"""Todos and ideas. Each is a note in `_personal/todos/`, which a person may also write by hand."""
+"""Listing, adding and changing todos and ideas."""
 
 from datetime import date
-from itertools import count
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from booksapi.api.parameters import Limit, Offset, Tags, paged
-from booksapi.api.registry import Call, Link, Parameters, Reply, operation
-from booksapi.errors import NotFound, shown
-from booksapi.model import PERSONAL
-from booksapi.notes.edits import appended, with_fields
-from booksapi.notes.note import Note, name_key
-from booksapi.notes.paths import name_for
+from booksapi.access import Permission
+from booksapi.api.parameters import (
+    Limit,
+    Offset,
+    Tags,
+    paged,
+)
+from booksapi.api.registry import Link, Parameters, Reply, operation
+from booksapi.library.notes.todos import LONGEST_TODO
+from booksapi.library.view import View
 
 Status = Literal["open", "done", "dropped"]
 Kind = Literal["todo", "idea"]
-_LONGEST_SHOWN = 2000
 
 
 def _checked_date(text: str) -> str:
@@ -30,7 +31,7 @@ def _checked_text(text: str) -> str:
 
 
 Due = Annotated[str, AfterValidator(_checked_date)]
-Text = Annotated[str, Field(max_length=_LONGEST_SHOWN), AfterValidator(_checked_text)]
+Text = Annotated[str, Field(max_length=LONGEST_TODO), AfterValidator(_checked_text)]
 
 
 class Todo(Reply):
@@ -40,35 +41,6 @@ class Todo(Reply):
     due: str | None
     tags: list[str]
     type: str = "todo"
-
-
-def _id_of(note: Note) -> str:
-    return note.path.removeprefix("todos/").removesuffix(".md")
-
-
-def _todo(note: Note) -> Todo:
-    return Todo(
-        id=_id_of(note),
-        text=note.body.replace("\r\n", "\n").strip()[:_LONGEST_SHOWN] or note.title,
-        status="open" if note.status == "active" else note.status,
-        due=note.field("due")[:10] or None,
-        tags=note.tags,
-        type=note.field("type") or "todo",
-    )
-
-
-def _todo_notes(call: Call) -> dict[str, Note]:
-    notes = call.library.vault.notebook(PERSONAL).index.refresh().notes.values()
-    return {_id_of(note): note for note in notes if note.is_todo}
-
-
-def _all_todos(call: Call) -> list[Todo]:
-    todos = map(_todo, _todo_notes(call).values())
-    return sorted(todos, key=lambda todo: (todo.status != "open", todo.due is None, todo.due or "", todo.id))
-
-
-def open_todos(call: Call) -> list[Todo]:
-    return [todo for todo in _all_todos(call) if todo.status == "open"]
 
 
 class ListTodos(Parameters):
@@ -87,20 +59,12 @@ class Todos(Reply):
     next: Link | None
 
 
-@operation("GET /api/todos", example=lambda _: {"status": "open"})
-def list_todos(call: Call, asked: ListTodos) -> Todos:
+@operation("GET /api/todos", needs=Permission.TODOS, example=lambda _: {"status": "open"})
+def list_todos(view: View, asked: ListTodos) -> Todos:
     """The user's todos and ideas, open and soonest due first."""
-    todos = [
-        todo
-        for todo in _all_todos(call)
-        if asked.status in (None, todo.status)
-        and asked.type in (None, todo.type)
-        and name_key(asked.text or "") in name_key(todo.text)
-        and (not asked.due or (todo.due and todo.due <= asked.due))
-        and set(map(name_key, asked.tags or [])) <= set(map(name_key, todo.tags))
-    ]
+    todos = view.todos.listed(asked.status, asked.type, asked.text or "", asked.due, asked.tags or ())
     page, rest = paged("list_todos", asked, todos, lambda todo: len(todo.text))
-    return Todos(total=len(todos), todos=list(page), next=rest)
+    return Todos(total=len(todos), todos=[Todo(**todo._asdict()) for todo in page], next=rest)
 
 
 class AddTodo(Parameters):
@@ -116,8 +80,8 @@ class OneTodo(Reply):
     todo: Todo
 
 
-@operation("POST /api/todos", example=lambda _: {"text": "Reread it", "dry_run": True})
-def add_todo(call: Call, asked: AddTodo) -> OneTodo:
+@operation("POST /api/todos", needs=Permission.TODOS, example=lambda _: {"text": "Reread it", "dry_run": True})
+def add_todo(view: View, asked: AddTodo) -> OneTodo:
     """Add a todo or an idea."""
     fields = {
         "status": asked.status,
@@ -125,15 +89,7 @@ def add_todo(call: Call, asked: AddTodo) -> OneTodo:
         "tags": asked.tags or None,
         "type": None if asked.type == "todo" else asked.type,
     }
-    content = f"{with_fields('', fields)}{asked.text}\n"
-    stem = name_for(asked.text)
-    with call.library.changing_notes():
-        taken = {name.casefold() for name in _todo_notes(call)}
-        path = next(f"todos/{name}.md" for n in count(1) if (name := stem if n == 1 else f"{stem}-{n}") not in taken)
-        if asked.dry_run:
-            return OneTodo(todo=_todo(Note.of(PERSONAL, path, content.encode(), 0)))
-        note, _ = call.library.vault.notebook(PERSONAL).write(path, content, "create")
-    return OneTodo(todo=_todo(note))
+    return OneTodo(todo=Todo(**view.todos.add(asked.text, fields, asked.dry_run)._asdict()))
 
 
 class UpdateTodo(Parameters):
@@ -144,20 +100,9 @@ class UpdateTodo(Parameters):
     tags: Annotated[Tags | None, Field(description="Instead of the present tags.")] = None
 
 
-@operation("PATCH /api/todos/{id}", example=lambda sample: {"id": sample.todo})
-def update_todo(call: Call, asked: UpdateTodo) -> OneTodo:
+@operation("PATCH /api/todos/{id}", needs=Permission.TODOS, example=lambda sample: {"id": sample.todo})
+def update_todo(view: View, asked: UpdateTodo) -> OneTodo:
     """Change a todo. status: open, done or dropped."""
-    fields = {
-        key: value or None
-        for key, value in asked.model_dump(include={"status", "due", "tags"}, exclude_none=True).items()
-    }
-    with call.library.changing_notes():
-        if not (note := _todo_notes(call).get(asked.id)):
-            raise NotFound("todo_not_found", f"There is no todo {shown(asked.id)}.", "list_todos gives the ids.")
-        content = note.content
-        if asked.text:
-            content = appended(content[: len(content) - len(note.body)] or "---\n---\n", f"{asked.text}\n")
-        if fields or asked.text:
-            content = with_fields(content, fields) if fields else content
-            note, _ = call.library.vault.notebook(PERSONAL).write(note.path, content, "replace", note.revision, "edit")
-    return OneTodo(todo=_todo(note))
+    given = asked.model_dump(include={"status", "due", "tags"}, exclude_none=True)
+    fields = {key: value or None for key, value in given.items()}  # an empty one is taken out
+    return OneTodo(todo=Todo(**view.todos.update(asked.id, asked.text, fields)._asdict()))

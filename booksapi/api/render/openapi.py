@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
+from booksapi.access import Permission
 from booksapi.api import guide
-from booksapi.api.registry import Operation, Reply, api_version, operations
-from booksapi.model import Access
+from booksapi.api.registry import Operation, Reply, api_version, tools_for
 
 _SCHEMAS = "#/components/schemas/"
 
@@ -23,7 +23,7 @@ class Problem(Reply):
 
 
 def _without_null(schema: dict[str, Any]) -> dict[str, Any]:
-    """An optional parameter is left out, not sent as null."""
+    """Drop null from a parameter's types, since an optional one is left out and not sent as null."""
     options = [option for option in schema.get("anyOf", [{}]) if option.get("type") != "null"]
     rest = {key: value for key, value in schema.items() if key not in ("anyOf", "title") and value is not None}
     return rest | (options[0] if len(options) == 1 else {"anyOf": options})
@@ -33,70 +33,65 @@ def _content(kind: str, name: str) -> dict[str, Any]:
     return {kind: {"schema": {"$ref": _SCHEMAS + name}}}
 
 
-def _described(operation: Operation, definitions: dict[str, Any]) -> dict[str, Any]:
-    schema = definitions.pop(operation.parameters.__name__)
-    fields = {name: _without_null(own) for name, own in schema["properties"].items()}
+def _responses(operation: Operation) -> dict[str, Any]:
+    reply = {"description": "The reply.", "content": _content("application/json", operation.reply.__name__)}
+    responses = {"200": reply}
+    if "created" in operation.reply.model_fields:
+        responses["201"] = reply
+    problem = _content("application/problem+json", "Problem")
+    return responses | {"default": {"description": "An error; its hint says what to send.", "content": problem}}
+
+
+def _described(operation: Operation, schema: dict[str, Any]) -> dict[str, Any]:
+    """Describe an operation whose parameters have this schema."""
     required = schema.get("required", [])
     has_body = operation.method not in ("GET", "DELETE")
-    places = {name: "path" if f"{{{name}}}" in operation.path else "body" if has_body else "query" for name in fields}
-    reply = {"description": "The reply.", "content": _content("application/json", operation.reply.__name__)}
+    in_url, in_body = [], {}
+    for name, whole in schema["properties"].items():
+        field, is_in_path = _without_null(whole), f"{{{name}}}" in operation.path
+        if has_body and not is_in_path:
+            in_body[name] = field
+            continue
+        about = {"name": name, "in": "path" if is_in_path else "query", "required": name in required}
+        in_url.append(about | {"description": field.pop("description"), "schema": field})
     described: dict[str, Any] = {
         "operationId": operation.name,
         "description": operation.summary,
-        "parameters": [
-            {
-                "name": name,
-                "in": places[name],
-                "required": name in required,
-                "description": own.pop("description"),
-                "schema": own,
-            }
-            for name, own in fields.items()
-            if places[name] != "body"
-        ],
-        "responses": {"200": reply}
-        | ({"201": reply} if "created" in operation.reply.model_fields else {})
-        | {
-            "default": {
-                "description": "An error; its hint says what to send.",
-                "content": _content("application/problem+json", "Problem"),
-            }
-        },
+        "parameters": in_url,
+        "responses": _responses(operation),
     }
     if has_body:
-        properties = {name: own for name, own in fields.items() if places[name] == "body"}
-        body = {
-            "type": "object",
-            "properties": properties,
-            "required": [name for name in required if name in properties],
-        }
+        body = {"type": "object", "properties": in_body, "required": [name for name in required if name in in_body]}
         described["requestBody"] = {"required": True, "content": {"application/json": {"schema": body}}}
     # History can undo any change to a note.
     return described | {"x-openai-isConsequential": False}
 
 
 @cache
-def _paths_and_schemas(access: Access) -> tuple[dict[str, Any], dict[str, Any]]:
-    offered = [each for each in operations().values() if each.is_tool and each.needs <= access]
+def _paths_and_schemas(permissions: Permission) -> tuple[dict[str, Any], dict[str, Any]]:
+    offered = tools_for(permissions).values()
     models = [Problem, *(model for each in offered for model in (each.parameters, each.reply))]
-    definitions = models_json_schema([(model, "validation") for model in models], ref_template=_SCHEMAS + "{model}")[1][
-        "$defs"
-    ]
+    _, everything = models_json_schema([(model, "validation") for model in models], ref_template=_SCHEMAS + "{model}")
+    schemas = everything["$defs"]
     for name in {"Problem", *(each.reply.__name__ for each in offered)}:
-        definitions[name]["properties"] |= {"api_version": {"type": "string"}, "notice": {"type": "string"}}
+        schemas[name]["properties"] |= {"api_version": {"type": "string"}, "notice": {"type": "string"}}
     paths: dict[str, Any] = {}
     for each in offered:
-        paths.setdefault(each.path, {})[each.method.lower()] = _described(each, definitions)
-    return paths, definitions
+        paths.setdefault(each.path, {})[each.method.lower()] = _described(each, schemas.pop(each.parameters.__name__))
+    return paths, schemas
 
 
-def openapi(base_url: str, access: Access, needs_token: bool) -> dict[str, Any]:
-    paths, schemas = _paths_and_schemas(access)
-    security = {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}} if needs_token else {}
-    return {
+def openapi(base_url: str, permissions: Permission, needs_token: bool) -> dict[str, Any]:
+    """Describe the operations that these permissions allow."""
+    paths, schemas = _paths_and_schemas(permissions)
+    document: dict[str, Any] = {
         "openapi": "3.1.0",
         "info": {"title": "booksapi", "version": api_version(), "description": guide.ABOUT},
         "servers": [{"url": base_url}],
         "paths": paths,
-        "components": {"schemas": schemas, **security},
-    } | ({"security": [{"token": []}]} if needs_token else {})
+        "components": {"schemas": schemas},
+    }
+    if needs_token:
+        document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        document["security"] = [{"token": []}]
+    return document

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from booksapi.access import AGENT, OWNER, PUBLIC
 from booksapi.api.registry import Operation, operations
 
 _PREFACE = """# Operations
@@ -12,6 +13,8 @@ _PREFACE = """# Operations
 [Searching](searching.md) the query syntax. Access is the least that a caller needs; see [Deploying](deploying.md).
 A field marked ? is left out where it does not apply.
 """
+_GRANTS = {"public": PUBLIC, "agent": AGENT, "full": OWNER}
+_AS_GOOD_AS_UNBOUNDED = 10**9
 
 
 def _kind(schema: dict[str, Any]) -> str:
@@ -19,7 +22,8 @@ def _kind(schema: dict[str, Any]) -> str:
         return " or ".join(map(_kind, options))
     if "enum" in schema:
         return ", ".join(f"`{value}`" for value in schema["enum"])
-    bounds = f" {schema['minimum']}–{schema['maximum']}" if schema.get("maximum", 10**9) < 10**9 else ""
+    is_bounded = schema.get("maximum", _AS_GOOD_AS_UNBOUNDED) < _AS_GOOD_AS_UNBOUNDED
+    bounds = f" {schema['minimum']}–{schema['maximum']}" if is_bounded else ""
     return f"{schema.get('type', 'object')}{bounds}"
 
 
@@ -28,40 +32,45 @@ def _cell(text: str) -> str:
 
 
 def _inner(schema: dict[str, Any]) -> str | None:
-    """The name of the object that a field is, or is a list of."""
+    """Return the name of the object that a field is, or is a list of."""
     inner = [*schema.get("anyOf", []), *([schema["items"]] if "items" in schema else [])]
     return schema.get("$ref", "").rpartition("/")[2] or next(filter(None, map(_inner, inner)), None)
 
 
+def _marked(name: str, schema: dict[str, Any], prefix: str = "") -> str:
+    """Write a field's name, with a ? if it may be left out."""
+    return f"`{prefix}{name}`" if name in schema.get("required", ()) else f"`{prefix}{name}`?"
+
+
 def _fields(schema: dict[str, Any], definitions: dict[str, Any], prefix: str = "") -> Iterator[str]:
-    for name, own in schema["properties"].items():
-        inner = definitions.get(_inner(own) or "", {})
-        described = any("description" in each or _inner(each) for each in inner.get("properties", {}).values())
-        names = ", ".join(
-            f"`{each}`{'' if each in inner.get('required', ()) else '?'}" for each in inner.get("properties", ())
-        )
-        text = " ".join(filter(None, [_cell(own.get("description", "")), names and f"With {names}."]))
+    """Write a row for each field of a reply, and for each field inside those that has something to say."""
+    for name, field in schema["properties"].items():
+        inner = definitions.get(_inner(field) or "", {})
+        inner_fields = inner.get("properties", {})
+        names = ", ".join(_marked(each, inner) for each in inner_fields)
+        text = " ".join(filter(None, [_cell(field.get("description", "")), names and f"With {names}."]))
         if text or not prefix:
-            yield f"| `{prefix}{name}`{'' if name in schema.get('required', ()) else '?'} | {text} |"
-        if described:
+            yield f"| {_marked(name, schema, prefix)} | {text} |"
+        if any("description" in each or _inner(each) for each in inner_fields.values()):
             yield from _fields(inner, definitions, f"{prefix}{name}.")
+
+
+def _default(name: str, schema: dict[str, Any]) -> str:
+    if name in schema.get("required", ()):
+        return "required"
+    default = schema["properties"][name].get("default")
+    return "" if default is None else json.dumps(default)
 
 
 def _section(operation: Operation) -> Iterator[str]:
     routes = ", ".join(f"`{route}`" for route in operation.routes)
-    yield f"## {operation.name}\n\n{routes}. Access: {operation.needs.name.lower()}.\n"
+    access = next(name for name, grant in _GRANTS.items() if grant.allows(operation.needs))
+    yield f"## {operation.name}\n\n{routes}. Access: {access}.\n"
     yield f"{_cell(operation.summary)} {_cell(operation.details)}".strip() + "\n"
     yield "| parameter | type | default | |\n|---|---|---|---|"
     schema = operation.parameters.model_json_schema()
-    for name, own in schema["properties"].items():
-        default = (
-            "required"
-            if name in schema.get("required", ())
-            else ""
-            if own.get("default") is None
-            else json.dumps(own["default"])
-        )
-        yield f"| `{name}` | {_kind(own)} | {default} | {_cell(own['description'])} |"
+    for name, parameter in schema["properties"].items():
+        yield f"| `{name}` | {_kind(parameter)} | {_default(name, schema)} | {_cell(parameter['description'])} |"
     yield "\n| reply | |\n|---|---|"
     reply = operation.reply.model_json_schema()
     yield from _fields(reply, reply.get("$defs", {}))

@@ -1,13 +1,16 @@
-"""The operations as tools for a model: short schemas, and replies as compact text."""
+"""The operations as tools for a model: short schemas, and replies that fit its context."""
 
-import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from booksapi.api.dispatch import bind, run
-from booksapi.api.registry import Call, Link, Operation, Reply
+from booksapi.api.arguments import bind
+from booksapi.api.dispatch import Caller
+from booksapi.api.registry import Operation, Reply
+from booksapi.api.render.text import as_text
 
 MOST_TOKENS = 24_000
+_ASCII_CHARS_A_TOKEN, _TOKENS_AN_OTHER_CHAR = 2.5, 1.6
+_SAFETY_MARGIN = 0.8
 # Their names say enough, or the instructions do.
 _UNDESCRIBED = {
     "book",
@@ -30,6 +33,7 @@ _NOT_FOR_MODELS = {"dry_run"}
 
 
 def _brief(schema: Mapping[str, Any], describe: bool) -> dict[str, Any]:
+    """Keep of a parameter's schema only what a model needs."""
     options = [option for option in schema.get("anyOf", [schema]) if option.get("type") != "null"]
     kinds = list(dict.fromkeys(option["type"] for option in options))
     brief: dict[str, Any] = {"type": kinds[0] if len(kinds) == 1 else kinds}
@@ -41,7 +45,7 @@ def _brief(schema: Mapping[str, Any], describe: bool) -> dict[str, Any]:
 
 
 def input_schemas(tools: list[Operation]) -> dict[str, dict[str, Any]]:
-    """A parameter that several tools share is described in the first."""
+    """Make each tool's schema. A parameter that several tools share is described in the first."""
     seen: set[str] = set()
     schemas = {}
     for tool in tools:
@@ -56,78 +60,25 @@ def input_schemas(tools: list[Operation]) -> dict[str, dict[str, Any]]:
     return schemas
 
 
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-def _call_text(link: Link) -> str:
-    return f"{link.operation}({_json(link.arguments)})"
-
-
-def _inline(value: object) -> str:
-    if isinstance(value, dict):
-        return ", ".join(f"{key} {_inline(own)}" for key, own in value.items())
-    if isinstance(value, list):
-        return ", ".join(map(_inline, value))
-    return "" if value is None else " ".join(str(value).split("\n"))
-
-
-def _passage(item: dict[str, Any]) -> Iterator[str]:
-    """Every line of a book's text starts with its ref, which also keeps it from passing for a field."""
-    lines = item["text"].split("\n")
-    about = {key: value for key, value in item.items() if key not in ("text", "lines", "ref", "chapter")}
-    if about:
-        yield "## " + " | ".join(
-            f"{'hit at' if key == 'refs' else key} {_inline(own)}".removeprefix("chapter_title ")
-            for key, own in about.items()
-        )
-    for ref, line in zip(item.get("lines") or [item["ref"]] * len(lines), lines, strict=True):
-        yield f"[{ref}] {line}"
-
-
-def _lines(fields: Mapping[str, Any]) -> Iterator[str]:
-    for key, value in fields.items():
-        items = value if isinstance(value, list) else [value]
-        if value in (None, [], {}, ""):
-            yield from [f"{key}: none"] * (key in ("hits", "notes", "problems", "todos", "suggestions", "warnings"))
-        elif key in ("content", "rules"):
-            yield f"{key}:"
-            yield from (f"> {line}" for line in value.splitlines())
-        elif key == "warnings":
-            yield from (f"warning: {_inline(item)}" for item in items)
-        elif not isinstance(items[0], dict):
-            yield f"{key}: {_inline(value)}"
-        elif "text" in items[0] and "ref" in items[0]:
-            yield f"{key}:"
-            yield from (line for item in items for line in _passage(item))
-        elif "content" in items[0] or isinstance(value, dict):
-            yield f"{key}:"
-            yield from (f" {line}" for item in items for line in _lines(item))
-        else:
-            columns = list(dict.fromkeys(column for item in items for column in item))
-            yield f"{key} ({' | '.join(columns)}):"
-            yield from (" | ".join(_inline(item.get(column)) for column in columns) for item in items)
-
-
-def as_text(reply: Reply) -> str:
-    return "\n".join(_lines(reply.plain(_call_text)))
-
-
 def tokens_in(text: str) -> int:
-    """More than any tokenizer in use would count."""
-    plain = len(text.encode("ascii", "ignore"))
-    return int(plain / 2.5 + (len(text) - plain) * 1.6)
+    """Estimate a text's tokens, as more than any tokenizer in use would count."""
+    ascii_chars = len(text.encode("ascii", "ignore"))
+    return int(ascii_chars / _ASCII_CHARS_A_TOKEN + (len(text) - ascii_chars) * _TOKENS_AN_OTHER_CHAR)
 
 
-def run_tool(call: Call, tool: Operation, arguments: Mapping[str, Any], most_tokens: int = MOST_TOKENS) -> str:
-    """A reply that is too long for the model is asked for again in a smaller page."""
-    text = as_text(run(call, tool, arguments.items()))
+def run_tool(
+    caller: Caller, tool: Operation, arguments: Mapping[str, Any], most_tokens: int = MOST_TOKENS
+) -> tuple[Reply, str]:
+    """Run an operation, and return its reply with its text. One too long for the model is run again for less."""
+    reply = caller.run(tool, arguments.items())
+    text = as_text(reply)
     asked = bind(tool, arguments.items()).model_dump()
     while not tool.writes and (tokens := tokens_in(text)) > most_tokens:
-        size = min(0.8 * most_tokens / tokens, 0.8)
-        smaller = {name: max(1, int(asked[name] * size)) for name in ("max_chars", "limit") if asked.get(name, 1) > 1}
+        share = _SAFETY_MARGIN * most_tokens / tokens
+        smaller = {name: max(1, int(asked[name] * share)) for name in ("max_chars", "limit") if asked.get(name, 1) > 1}
         if not smaller:
             break
         asked |= smaller
-        text = as_text(run(call, tool, asked.items()))
-    return text
+        reply = caller.run(tool, asked.items())
+        text = as_text(reply)
+    return reply, text

@@ -1,1 +1,11 @@
-"""What needs both the notes and the books: who may see a note, its citations, recall and todos."""
+"""What needs both the notes and the books: who may see a note, its citations, recall and todos.
+
+Doors and operations never touch a note's file. They take from here the values that a view gives them, and the functions
+that only read a note's text.
+"""
+
+from booksapi.notes.links import citations_in, links_in
+from booksapi.notes.note import MAX_NOTE_BYTES, Note, text_of_note
+from booksapi.notes.notebook import Mode
+
+__all__ = ["MAX_NOTE_BYTES", "Mode", "Note", "citations_in", "links_in", "text_of_note"]

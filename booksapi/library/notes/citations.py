@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from booksapi.errors import BadRequest
 from booksapi.library.book import OpenBook
-from booksapi.library.catalog import Snapshot
+from booksapi.library.catalog import Catalog
+from booksapi.library.selection import ChapterName, SelectedBook
 from booksapi.model import Ref
 from booksapi.notes.links import Citation, Cited, citations_in
 from booksapi.notes.note import Note
@@ -17,7 +18,7 @@ _REACH = 12
 _MOST_PASSAGES = 200
 
 
-class Problem(NamedTuple):
+class NoteProblem(NamedTuple):
     path: str
     kind: str
     detail: str
@@ -29,25 +30,28 @@ def _short(text: str) -> str:
 
 
 class CitationChecker:
-    def __init__(self, snapshot: Snapshot, to_chapter: int | None = None) -> None:
-        self._snapshot, self._to_chapter = snapshot, to_chapter
+    """Checks that cited refs exist, and that quoted words stand there. It looks at nothing after the spoiler guard."""
+
+    def __init__(self, catalog: Catalog, to_chapter: ChapterName | None = None) -> None:
+        self._catalog = catalog
+        self._to_chapter = to_chapter
         self._books: dict[str, OpenBook | None] = {}
         self._deadline = Deadline()
 
     def _book(self, book_id: str) -> OpenBook | None:
         if book_id not in self._books:
-            self._books[book_id] = self._snapshot.with_id(book_id)
+            self._books[book_id] = self._catalog.with_id(book_id)
         return self._books[book_id]
 
-    def _span(self, book: OpenBook) -> range:
-        return book.everything[: self._to_chapter]
+    def _selected(self, book: OpenBook) -> SelectedBook:
+        return SelectedBook.of(book, [self._to_chapter])
 
     def _fault(self, citation: Citation, own_book: str) -> str | None:
         if not (book := self._book(citation.book or own_book)):
             return f"the library has no book {citation.book or own_book}; cite one as [@book-id/{citation.ref}]"
         chapter = citation.ref.chapter
-        if chapter not in self._span(book):
-            return f"the chapters are 1 to {self._span(book)[-1]}"
+        if chapter not in self._selected(book).chapters:
+            return f"the chapters are 1 to {self._selected(book).chapters[-1]}"
         count = book.outline[chapter].paragraphs
         is_there = 1 <= citation.ref.paragraph <= citation.last_paragraph <= count
         return None if is_there else f"chapter {chapter} has {count} paragraphs"
@@ -57,7 +61,7 @@ class CitationChecker:
         chapter, first = citation.ref
         start = max(1, first - _REACH)
         around = book.paragraphs_from(Ref(chapter, start), citation.last_paragraph + _REACH - start + 1, chapter)
-        before, own, after = (
+        before, cited_text, after = (
             letters_of(" ".join(paragraph.text for paragraph in around[part]))
             for part in (
                 slice(first - start),
@@ -65,9 +69,9 @@ class CitationChecker:
                 slice(citation.last_paragraph - start + 1, None),
             )
         )
-        text, (head, *rest) = before + own + after, map(letters_of, quoted_parts(quote))
+        text, (head, *rest) = before + cited_text + after, map(letters_of, quoted_parts(quote))
         at = text.find(head)
-        while 0 <= at < len(before) + len(own):
+        while 0 <= at < len(before) + len(cited_text):
             end = at + len(head)
             for part in rest:
                 end = found + len(part) if end >= 0 and (found := text.find(part, end)) >= 0 else -1
@@ -79,7 +83,7 @@ class CitationChecker:
     def _whereabouts(self, quote: str, citation: Citation, book: OpenBook) -> tuple[str, Passage | None]:
         """What the book does say, and the passage if it is the one meant."""
         try:
-            judgement = judge_quote(book.scope(self._span(book), self._deadline), quote, _MOST_PASSAGES)
+            judgement = judge_quote(self._selected(book).text(self._deadline), quote, _MOST_PASSAGES)
         except BadRequest:
             return "check_quote finds the true wording", None
         if not judgement.passages:
@@ -92,24 +96,26 @@ class CitationChecker:
             return f"the nearest that the book has is “{_short(passage.text)}” {there}", None
         return f"it is at {there}" if not passage.errors else f"the book has “{_short(passage.text)}” {there}", passage
 
-    def _check(self, note: Note, cited: Cited) -> Iterator[Problem]:
+    def _check(self, note: Note, cited: Cited) -> Iterator[NoteProblem]:
         faults = {citation: self._fault(citation, note.book) for citation in cited.citations}
         books = {citation: book for citation in faults if (book := self._book(citation.book or note.book))}
         has_words = bool(quoted_parts(cited.quote))
         is_true = not has_words or any(
             self._is_quoted_there(cited.quote, c, book) for c, book in books.items() if not faults[c]
         )
-        said, passage = "", None
+        whereabouts, passage = "", None
         if not is_true and books:
-            said, passage = self._whereabouts(cited.quote, *next(iter(books.items())))
+            whereabouts, passage = self._whereabouts(cited.quote, *next(iter(books.items())))
         ref = str(passage.first) if passage else None
         for citation, fault in faults.items():
             if fault:
-                also = f" As for the quote, {said}." if said else ""
-                yield Problem(note.path, "bad_ref", f"{citation} does not exist: {fault}.{also}", ref)
+                also = f" As for the quote, {whereabouts}." if whereabouts else ""
+                yield NoteProblem(note.path, "bad_ref", f"{citation} does not exist: {fault}.{also}", ref)
         if not is_true and (sound := [citation for citation in books if not faults[citation]]):
-            yield Problem(note.path, "misquote", f"“{_short(cited.quote)}” is not at {sound[0]}: {said}.", ref)
+            yield NoteProblem(
+                note.path, "misquote", f"“{_short(cited.quote)}” is not at {sound[0]}: {whereabouts}.", ref
+            )
 
-    def problems(self, note: Note) -> Iterator[Problem]:
+    def problems(self, note: Note) -> Iterator[NoteProblem]:
         for cited in citations_in(note.content):
             yield from self._check(note, cited)

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from itertools import islice
 
 from booksapi.errors import listed
-from booksapi.library.catalog import Snapshot
-from booksapi.library.notes.citations import CitationChecker, Problem
+from booksapi.library.notes.citations import CitationChecker, NoteProblem
 from booksapi.notes.likeness import notes_like
 from booksapi.notes.note import STATUSES, Note, name_key
 from booksapi.notes.vault import Graph
 
 _MUCH_LINKED = 2
-_MOST_WARNINGS = 10
-_ORDER = [
+_MOST_WARNINGS, _MOST_DUPLICATES, _MOST_PATHS_SHOWN = 10, 3, 5
+_GRAVEST_FIRST = [
     "unreadable",
     "misquote",
     "bad_ref",
@@ -26,57 +25,69 @@ _ORDER = [
 ]
 
 
-def _own_problems(note: Note, graph: Graph) -> Iterator[Problem]:
+def _successor(note: Note) -> str:
+    """Return the name in the note's `superseded_by`, which may be written as a link."""
+    return note.field("superseded_by").strip("[]").partition("|")[0]
+
+
+def _front_matter_problems(note: Note, graph: Graph) -> Iterator[NoteProblem]:
     if note.has_broken_front_matter:
-        yield Problem(
-            note.path,
-            "bad_front_matter",
-            "Its front matter is not valid YAML, so its title, aliases and status are not read.",
-        )
-    if note.status == "superseded":
-        successor = note.field("superseded_by").strip("[]").partition("|")[0]
-        if not successor:
-            yield Problem(note.path, "no_successor", "It is superseded, but superseded_by does not say by which note.")
-        elif not graph.resolve(successor, note.book, note.path):
-            yield Problem(note.path, "no_successor", f"It is superseded by {successor}, and there is no such note.")
+        detail = "Its front matter is not valid YAML, so its title, aliases and status are not read."
+        yield NoteProblem(note.path, "bad_front_matter", detail)
+    if note.status != "superseded":
+        return
+    if not (successor := _successor(note)):
+        yield NoteProblem(note.path, "no_successor", "It is superseded, but superseded_by does not say by which note.")
+    elif not graph.resolve(successor, note.book, note.path):
+        yield NoteProblem(note.path, "no_successor", f"It is superseded by {successor}, and there is no such note.")
 
 
-def _duplicates(note: Note, graph: Graph) -> Iterator[Problem]:
-    for other, reason in notes_like(note, graph.index(note.book))[:3]:
-        yield Problem(note.path, "duplicate", f"{other.path} {reason}: merge the two, or mark one superseded.")
+def _duplicates(note: Note, graph: Graph) -> Iterator[NoteProblem]:
+    for other, reason in notes_like(note, graph.index(note.book))[:_MOST_DUPLICATES]:
+        yield NoteProblem(note.path, "duplicate", f"{other.path} {reason}: merge the two, or mark one superseded.")
 
 
-def warnings_for(note: Note, is_new: bool, graph: Graph, snapshot: Snapshot) -> list[str]:
-    """A link to a note not yet written is no fault while writing, so that is left to `check_notes`."""
-    problems = [*islice(CitationChecker(snapshot).problems(note), _MOST_WARNINGS), *_own_problems(note, graph)]
-    warnings = [problem.detail for problem in [*problems, *(_duplicates(note, graph) if is_new else ())]]
+def _link_problems(book: str, graph: Graph) -> Iterator[NoteProblem]:
+    """Find a book's broken links, the missing notes that several link to, and the notes that stand alone."""
+    connected: set[Note] = set()
+    wanted: defaultdict[str, dict[str, str]] = defaultdict(dict)  # by name: each note that links to it, and how
+    for note in graph.notes():
+        successor = _successor(note)
+        for target in dict.fromkeys(filter(None, [*(link.target for link in note.links), successor])):
+            if other := graph.resolve(target, note.book, note.path):
+                if other is not note:
+                    connected |= {note, other}
+            elif note.book == book and target != successor:
+                wanted[name_key(target)][note.path] = target
+                yield NoteProblem(note.path, "broken_link", f"[[{target}]] leads to no note.")
+    for sources in wanted.values():
+        if len(sources) >= _MUCH_LINKED:
+            paths = sorted(sources)
+            detail = f"{len(paths)} notes link to [[{sources[paths[0]]}]], which has no note"
+            yield NoteProblem(paths[0], "missing_note", f"{detail}: {listed(paths, _MOST_PATHS_SHOWN)}.")
+    notes = graph.index(book).notes.values()
+    connected_paths = {note.path for note in connected if note.book == book}
+    for note in notes:
+        if len(notes) > 1 and note.path not in connected_paths and not note.is_todo:
+            yield NoteProblem(note.path, "orphan", "No note links to it, and it links to none.")
+
+
+def warnings_for(note: Note, is_new: bool, graph: Graph, checker: CitationChecker) -> list[str]:
+    """Say what is wrong with a note that was just saved. A link to a note not yet written is left to `check_notes`."""
+    problems = [*islice(checker.problems(note), _MOST_WARNINGS), *_front_matter_problems(note, graph)]
+    if is_new:
+        problems += _duplicates(note, graph)
+    warnings = [problem.detail for problem in problems]
     if note.status not in STATUSES and not note.is_todo:
         warnings.append(f"The status {note.status} has no meaning here; these do: {', '.join(STATUSES)}.")
     return warnings
 
 
-def check_notes(book: str, graph: Graph, snapshot: Snapshot) -> list[Problem]:
-    index, checker = graph.index(book), CitationChecker(snapshot)
-    notes = index.notes
-    problems = [Problem(path, "unreadable", why) for path, why in index.unreadable.items()]
-    connected: set[tuple[str, str]] = set()
-    wanted: defaultdict[str, dict[str, str]] = defaultdict(dict)  # by name: each note that links to it, and how
-    for note in graph.notes():
-        successor = [text] if (text := note.field("superseded_by").strip("[]")) else []
-        for target in dict.fromkeys([link.target for link in note.links] + successor):
-            if other := graph.resolve(target, note.book, note.path):
-                if other is not note:
-                    connected |= {(note.book, note.path), (other.book, other.path)}
-            elif note.book == book and [target] != successor:
-                wanted[name_key(target)][note.path] = target
-                problems.append(Problem(note.path, "broken_link", f"[[{target}]] leads to no note."))
-    for sources in wanted.values():
-        if len(sources) >= _MUCH_LINKED:
-            paths = sorted(sources)
-            detail = f"{len(paths)} notes link to [[{sources[paths[0]]}]], which has no note: {listed(paths, 5)}."
-            problems.append(Problem(paths[0], "missing_note", detail))
-    for note in notes.values():
-        problems += [*checker.problems(note), *_own_problems(note, graph), *_duplicates(note, graph)]
-        if len(notes) > 1 and (book, note.path) not in connected and not note.is_todo:
-            problems.append(Problem(note.path, "orphan", "No note links to it, and it links to none."))
-    return sorted(problems, key=lambda problem: (_ORDER.index(problem.kind), problem.path, problem.detail))
+def check_notes(book: str, graph: Graph, checker: CitationChecker) -> list[NoteProblem]:
+    """List everything that needs mending in a book's notes, the gravest first."""
+    index = graph.index(book)
+    problems = [NoteProblem(path, "unreadable", why) for path, why in index.unreadable.items()]
+    problems += _link_problems(book, graph)
+    for note in index.notes.values():
+        problems += [*checker.problems(note), *_front_matter_problems(note, graph), *_duplicates(note, graph)]
+    return sorted(problems, key=lambda problem: (_GRAVEST_FIRST.index(problem.kind), problem.path, problem.detail))

@@ -3,35 +3,52 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from booksapi.library.cache import Cache
 from booksapi.notes.note import Note, name_key
 from booksapi.search.deadline import Deadline
 from booksapi.search.match.block import Block, Stretch
 from booksapi.search.match.scope import Scope
-from booksapi.search.query import Query, Term
+from booksapi.search.query import Pattern, Query, Term
 from booksapi.search.rank.relevance import Scores
 from booksapi.search.suggest.keywords import keywords
 from booksapi.text.characters import PARAGRAPH_BREAK
 from booksapi.text.common_words import ENGLISH
 from booksapi.text.normal_form import one_line
 
-# Notes are searched in groups, so that a change to one rebuilds only its group's block.
-_GROUP_NOTES = 400
+# Notes are searched in blocks of about this many, so that a change to one rebuilds only its block.
+_NOTES_A_BLOCK = 400
+# What a term scores for being one of a note's names, and for being in one. In the text it scores at most 1.
 _IS_NAME, _IN_NAME = 20.0, 6.0
+_OCCURRENCES_FOR_HALF = 1.5
+_MOST_LOOSE_TERMS = 32
+
+
+class NoteGroup(NamedTuple):
+    """All the notes of one book."""
+
+    language: str
+    notes: Sequence[Note]
 
 
 class Recalled(NamedTuple):
     notes: list[Note]
     is_partial: bool  # no note has every term
+    others: list[Note]  # those that were admitted and do not match
 
 
 def _searched_text(note: Note) -> str:
-    """Its names are the first paragraph."""
+    """Make a chapter of a note, with its names as the first paragraph."""
     return one_line(" / ".join(note.names.values())) + PARAGRAPH_BREAK + one_line(f"{note.path} {note.content}")
+
+
+def _versions(notes: Sequence[Note]) -> list[tuple[str, str]]:
+    return [(note.path, note.revision) for note in notes]
 
 
 class _NotesBlock(Block):
@@ -40,89 +57,85 @@ class _NotesBlock(Block):
         self.versions = _versions(notes)
 
 
-def _versions(notes: Sequence[Note]) -> list[tuple[str, str]]:
-    return [(note.path, note.revision) for note in notes]
-
-
-def _block_of(group: Sequence[Note], number: int, language: str, blocks: Cache[Block]) -> Block:
-    """It takes the place of the group's last block, so that a run of writes does not push books out of the cache."""
-    versions = _versions(group)
+def _block_of(notes: Sequence[Note], number: int, language: str, blocks: Cache[Block]) -> Block:
+    """Load the notes' block in place of its last version, so that a run of writes pushes no book out of the cache."""
+    versions = _versions(notes)
     return blocks.load(
-        ("notes", group[0].book, number, language),
-        lambda: _NotesBlock(group, language),
+        ("notes", notes[0].book, number, language),
+        lambda: _NotesBlock(notes, language),
         is_fresh=lambda block: isinstance(block, _NotesBlock) and block.versions == versions,
     )
 
 
-class _Shelved:
-    """Notes as the chapters of blocks."""
+class _SearchedNotes:
+    """Notes as the chapters of blocks. Every array here has an item for each of `notes`."""
 
-    def __init__(self, books: Sequence[tuple[str, Sequence[Note]]], blocks: Cache[Block]) -> None:
+    def __init__(self, groups: Sequence[NoteGroup], blocks: Cache[Block]) -> None:
         self.notes: list[Note] = []
         stretches = []
-        for language, notes in books:
-            count = 1 << (len(notes) // _GROUP_NOTES).bit_length()
-            groups: defaultdict[int, list[Note]] = defaultdict(list)
+        for language, notes in groups:
+            block_count = 1 << (len(notes) // _NOTES_A_BLOCK).bit_length()
+            by_block: defaultdict[int, list[Note]] = defaultdict(list)
             for note in sorted(notes, key=lambda note: note.path):
-                groups[zlib.crc32(note.path.encode()) % count].append(note)
-            for number, group in groups.items():
-                stretches.append(Stretch.of(_block_of(group, number, language, blocks)))
-                self.notes += group
-        self.scope = Scope(stretches, Deadline())
+                by_block[zlib.crc32(note.path.encode()) % block_count].append(note)
+            for number, members in by_block.items():
+                stretches.append(Stretch.of(_block_of(members, number, language, blocks)))
+                self.notes += members
+        self._scope = Scope(stretches, Deadline())
+
+    def _occurrences(self, pattern: Pattern) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+        """Return how often each note has the pattern, and whether one of its names does."""
+        in_text, in_names = [], []
+        for stretch, spans in zip(self._scope.stretches, self._scope.occurrences(pattern), strict=True):
+            block, size = stretch.block, len(stretch.block.chapter_numbers)
+            chapters = block.chapters_at(spans.starts)
+            is_first = block.paragraph_starts[block.paragraphs_at(spans.starts)] == block.chapter_starts[chapters]
+            in_text.append(np.bincount(chapters, minlength=size))
+            in_names.append(np.bincount(chapters[is_first], minlength=size))
+        return np.concatenate(in_text), np.concatenate(in_names) > 0
 
     def scores(self, term: Term) -> Scores:
-        """For each note; zero where it lacks the term."""
-        scores = np.zeros(len(self.notes))
+        """Score each note for the term, by the best of its alternatives. A note that lacks it scores zero."""
+        best = np.zeros(len(self.notes))
         for pattern in term.patterns:
-            in_text, in_names = [], []
-            for stretch, spans in zip(self.scope.stretches, self.scope.occurrences(pattern), strict=True):
-                block, size = stretch.block, len(stretch.block.chapter_numbers)
-                chapters = block.chapters_at(spans.starts)
-                is_first = block.paragraph_starts[block.paragraphs_at(spans.starts)] == block.chapter_starts[chapters]
-                in_text.append(np.bincount(chapters, minlength=size))
-                in_names.append(np.bincount(chapters[is_first], minlength=size))
-            counts, named = np.concatenate(in_text), np.concatenate(in_names) > 0
-            own = counts / (counts + 1.5) + _IN_NAME * named
+            counts, is_in_a_name = self._occurrences(pattern)
+            scores = counts / (counts + _OCCURRENCES_FOR_HALF) + np.where(is_in_a_name, _IN_NAME, 0)
             key = name_key(pattern.text)
-            own[[at for at in np.flatnonzero(named).tolist() if key in self.notes[at].names]] += _IS_NAME
-            scores = np.maximum(scores, own * np.log(2 + len(counts) / (1 + np.count_nonzero(counts))))
-        return scores
+            scores[[at for at in np.flatnonzero(is_in_a_name).tolist() if key in self.notes[at].names]] += _IS_NAME
+            rarity = np.log(2 + len(counts) / (1 + np.count_nonzero(counts)))
+            best = np.maximum(best, scores * rarity)
+        return best
 
-    def loosened(self, query: Query) -> Iterator[Term]:
+    def loose_terms(self, query: Query) -> Iterator[Term]:
+        """Yield the query's terms without its filler, and with each that no note has cut into words."""
+        no_titles = Scope([], self._scope.deadline)
         for term in query.wanted:
-            if any(map(self.scope.count, term.patterns)):
-                yield from [term] * (str(term).lower() not in ENGLISH)
-            else:
-                nothing = Scope([], self.scope.deadline)
-                yield from (
-                    Term((word,)) for pattern in term.patterns for word in keywords(self.scope, nothing, pattern)
-                )
+            if not any(map(self._scope.count, term.patterns)):
+                for pattern in term.patterns:
+                    yield from (Term((word,)) for word in keywords(self._scope, no_titles, pattern))
+            elif str(term).lower() not in ENGLISH:
+                yield term
 
 
-def _ranked(notes: Sequence[Note], scores: Sequence[float]) -> list[Note]:
-    order = sorted(
-        zip(notes, scores, strict=True), key=lambda pair: (pair[0].is_cold, -pair[1], -pair[0].modified, pair[0].path)
-    )
-    return [note for note, _ in order]
+def _ranked(scores: dict[Note, float]) -> list[Note]:
+    return sorted(scores, key=lambda note: (note.is_cold, -scores[note], -note.modified, note.path))
 
 
-def recall(
-    books: Sequence[tuple[str, Sequence[Note]]], query: Query | None, admitted: set[Note], blocks: Cache[Block]
-) -> Recalled:
-    """`books` are each one's language and notes. Without a query, the latest notes come first."""
+def recall(groups: Sequence[NoteGroup], query: Query | None, admitted: set[Note], blocks: Cache[Block]) -> Recalled:
+    """Rank the admitted notes that have every term, or else those that have some. Without a query, all match."""
     if query is None or not admitted:
-        return Recalled(_ranked(list(admitted), [0] * len(admitted)), is_partial=False)
-    shelved = _Shelved(books, blocks)
-    allowed = np.array([note in admitted for note in shelved.notes])
-    for term in query.terms[len(query.wanted) :]:
-        allowed &= shelved.scores(term) == 0
-    scores = np.array([shelved.scores(term) for term in query.wanted])
+        return Recalled(_ranked(dict.fromkeys(admitted, 0)), is_partial=False, others=[])
+    searched = _SearchedNotes(groups, blocks)
+    allowed = np.array([note in admitted for note in searched.notes])
+    for term in query.terms:
+        if term.excluded:
+            allowed &= searched.scores(term) == 0
+    scores = np.array([searched.scores(term) for term in query.wanted])
     fitting = allowed & scores.all(axis=0)
     if is_partial := not fitting.any():
-        scores = np.array(
-            [np.zeros(len(allowed)), *(shelved.scores(term) for term in list(shelved.loosened(query))[:32])]
-        )
+        loose_terms = islice(searched.loose_terms(query), _MOST_LOOSE_TERMS)
+        scores = np.array([np.zeros(len(allowed)), *map(searched.scores, loose_terms)])
         fitting = allowed & scores.any(axis=0)
-    places = np.flatnonzero(fitting)
-    notes = _ranked([shelved.notes[at] for at in places.tolist()], scores.sum(axis=0)[places].tolist())
-    return Recalled(notes, is_partial and bool(notes))
+    totals = scores.sum(axis=0).tolist()
+    notes = _ranked({searched.notes[at]: totals[at] for at in np.flatnonzero(fitting).tolist()})
+    return Recalled(notes, is_partial and bool(notes), list(admitted.difference(notes)))

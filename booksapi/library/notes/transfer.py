@@ -8,50 +8,54 @@ from typing import Any, NamedTuple
 
 from booksapi.errors import BadRequest, BooksApiError
 from booksapi.files import file_errors
-from booksapi.library.library import Library
+from booksapi.library.view import View
 from booksapi.notes.note import MAX_NOTE_BYTES, text_of_note
-from booksapi.notes.vault import Graph
 
 _NOTE_SUFFIXES = (".md", ".markdown", ".txt")
+# Enough to tell that a note is too large, even one in UTF-16 with its byte order mark.
+_MOST_BYTES_READ = 2 * MAX_NOTE_BYTES + 2
+_EXPORTED = ("book", "path", "title", "aliases", "tags", "status", "revision", "content")
 
 
 class Arrival(NamedTuple):
+    """What became of one file of a vault."""
+
     path: str
     status: str  # imported, unchanged, skipped or refused
     why: str = ""
 
 
-def _arrival(library: Library, book: str, file: Path, path: str, replace: bool) -> Arrival:
+def _copy_in(view: View, book: str, file: Path, path: str, replaces: bool) -> Arrival:
     if file.suffix.lower() not in _NOTE_SUFFIXES or file.is_symlink():
         return Arrival(path, "skipped", "It is not a Markdown or text file.")
-    notebook = library.vault.notebook(book)
     try:
-        with file_errors(), library.changing_notes():
-            with file.open("rb") as opened:
-                content = text_of_note(opened.read(2 * MAX_NOTE_BYTES + 2))
-            present = notebook.find(path)
-            if present and present.content == content:
-                return Arrival(path, "unchanged")
-            if present and not replace:
-                return Arrival(path, "refused", "A different note is there; --replace puts this one in its place.")
-            notebook.write(path, content, "replace", modified=file.stat().st_mtime)
+        with file_errors(), file.open("rb") as opened:
+            content = text_of_note(opened.read(_MOST_BYTES_READ))
+            status = view.editor.copy_in(book, path, content, file.stat().st_mtime, replaces)
     except BooksApiError as error:
         return Arrival(path, "refused", str(error))
-    return Arrival(path, "imported")
+    if status == "refused":
+        return Arrival(path, status, "A different note is there; --replace puts this one in its place.")
+    return Arrival(path, status)
 
 
-def import_vault(library: Library, book: str, folder: Path, replace: bool) -> Iterator[Arrival]:
-    """Each note keeps its path, text and date, and so its links and properties."""
+def import_vault(view: View, asked_book: str, folder: Path, replaces: bool) -> Iterator[Arrival]:
+    """Copy in a folder of notes. Each keeps its path, text and date, and so its links and properties."""
+    book = view.notes.book_id(asked_book)
     if not folder.is_dir():
         raise BadRequest("no_such_folder", f"{folder} is not a folder.", "Name the vault's folder.")
     for file in sorted(folder.rglob("*")):
         parts = file.relative_to(folder).parts
         if file.is_file() and not any(part.startswith(".") for part in parts):
             path = unicodedata.normalize("NFC", os.fsencode("/".join(parts)).decode(errors="replace"))
-            yield _arrival(library, book, file, path, replace)
+            yield _copy_in(view, book, file, path, replaces)
 
 
-def exported(library: Library, books: list[str]) -> list[dict[str, Any]]:
-    keys = ("book", "path", "title", "aliases", "tags", "status", "revision", "content")
-    notes = sorted(Graph(library.vault, books).notes(), key=lambda note: (note.book, note.path))
-    return [{key: getattr(note, key) for key in keys} | {"updated": note.updated.isoformat()} for note in notes]
+def exported(view: View, asked_book: str | None) -> list[dict[str, Any]]:
+    """Give every note, or one book's, as plain values."""
+    books = [view.notes.book_id(asked_book)] if asked_book else view.notes.books()
+    return [
+        {key: getattr(note, key) for key in _EXPORTED} | {"updated": note.updated.isoformat()}
+        for book in books
+        for note in view.notes.listed(book)
+    ]

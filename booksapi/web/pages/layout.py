@@ -12,12 +12,10 @@ from jinja2 import FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from werkzeug import Response as BaseResponse
 
-from booksapi.api.dispatch import perform
-from booksapi.api.registry import as_arguments
+from booksapi.access import Permission
+from booksapi.api.render.highlights import Pattern, highlighted
 from booksapi.errors import BooksApiError
-from booksapi.model import Access
-from booksapi.search.match.highlights import highlighted
-from booksapi.search.query import Pattern
+from booksapi.model import LARGEST_LIMIT
 from booksapi.web.visit import site, visit
 
 HERE = Path(__file__).parent
@@ -25,26 +23,24 @@ _CHINESE: dict[str, str] = json.loads((HERE / "zh.json").read_bytes())
 
 
 def ask(operation: str, /, **arguments: Any) -> dict[str, Any]:
+    """Run an operation as the visitor."""
     current = visit()
     if request.method == "POST":
         current.check_same_site()
-    return perform(current.call, operation, arguments).plain(as_arguments)
+    return current.caller.ask(operation, **arguments)
 
 
-def ask_all(key: str, operation: str, /, **arguments: Any) -> list[Any]:
-    reply = ask(operation, limit=10_000, **arguments)
-    items = list(reply[key])
-    while reply["next"]:
-        reply = ask(operation, **reply["next"]["arguments"])
-        items += reply[key]
-    return items
+def ask_all(operation: str, field: str, /, **arguments: Any) -> list[Any]:
+    """Gather a list from every page of an operation's reply."""
+    return list(visit().caller.ask_all(operation, field, limit=LARGEST_LIMIT, **arguments)[field])
 
 
 def address(*parts: object, **query: object) -> str:
-    """A page's path, under the prefix that a proxy serves the site at."""
-    prefix = urlsplit(site().library.settings.public_url or "").path
+    """Write a page's path, under the prefix that a proxy serves the site at."""
+    prefix = urlsplit(site().settings.public_url or "").path
+    path = f"{prefix}/{'/'.join(quote(str(part), safe='/:') for part in parts)}"
     given = {name: value for name, value in query.items() if value not in (None, "", False)}
-    return f"{prefix}/{'/'.join(quote(str(part), safe='/:') for part in parts)}" + f"?{urlencode(given)}" * bool(given)
+    return f"{path}?{urlencode(given)}" if given else path
 
 
 def go_to(*parts: object, **query: object) -> BaseResponse:
@@ -59,7 +55,7 @@ def language() -> str:
 
 
 def say(text: str, **values: object) -> str:
-    """`text` is English; where a number decides its form, it is "one form|other form"."""
+    """Put English text in the page's language. Where `n` decides its form, it is "one form|other form"."""
     one, _, other = (_CHINESE[text] if language() == "zh" else text).partition("|")
     form = other if other and values.get("n") != 1 else one
     return form.format_map({name: f"{value:,}" if isinstance(value, int) else value for name, value in values.items()})
@@ -81,7 +77,7 @@ def error_page(error: BooksApiError) -> BaseResponse:
 
 
 def json_page(text: str, base: str) -> Response:
-    """A reply for a browser's own window, with its links made links."""
+    """Show a reply in a browser's own window, with its links made links."""
     pieces = re.split(rf'(?<=: ")({re.escape(base)}/api[^"\\]*)(?=")', text)
     link = Markup('<a href="{0}">{0}</a>')
     return page(
@@ -89,12 +85,12 @@ def json_page(text: str, base: str) -> Response:
     )
 
 
-def _may(level: str) -> bool:
-    return "visit" in g and g.visit.call.access >= Access[level]
+def _may(permission: str) -> bool:
+    return "visit" in g and g.visit.caller.grant.allows(Permission[permission])
 
 
 def _has_sign_in() -> bool:
-    return bool(site().library.settings.token)
+    return bool(site().settings.token)
 
 
 def install(app: Flask) -> None:

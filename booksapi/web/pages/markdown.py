@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markupsafe import Markup
 
-from booksapi.notes.links import citations_in, links_in
+from booksapi.library.notes import citations_in, links_in
 from booksapi.web.pages.layout import address
 
 _OURS = re.compile(r"!?\[\[[^\[\]\n]{1,600}\]\]|\[@[^\[\]\n]{1,200}\]")
@@ -56,7 +56,7 @@ def _parser() -> MarkdownIt:
 
 
 def rendered(body: str, book: str, targets: Mapping[str, str]) -> Markup:
-    """`targets` has the address that each link leads to, where it leads anywhere."""
+    """Render a note's body. `targets` has the address that each link leads to, where it leads anywhere."""
     environment = {"book": book, "targets": targets}
     tokens = _parser().parse(body, environment)
     for token in tokens:

@@ -9,11 +9,11 @@ from typing import Any
 from flask import Blueprint, Response, request
 from werkzeug import Response as BaseResponse
 
-from booksapi.api.dispatch import require
+from booksapi.access import Permission
 from booksapi.errors import BadRequest, BooksApiError, Conflict, NotFound, TooLarge, Unavailable
-from booksapi.model import Access
-from booksapi.notes.links import citations_in
-from booksapi.notes.note import Note
+from booksapi.library.notes import Note, citations_in
+from booksapi.library.notes.reader import path_from
+from booksapi.model import LARGEST_MAX_CHARS
 from booksapi.web.arguments import MAX_BODY_BYTES
 from booksapi.web.pages.layout import ask, go_to, page
 from booksapi.web.pages.markdown import note_address, rendered
@@ -21,25 +21,25 @@ from booksapi.web.visit import visit
 
 pages = Blueprint("notes", __name__)
 
-_MOST_PASSAGES, _MOST_CHANGES = 30, 20
+_NOTES_A_PAGE, _MOST_TODOS = 200, 1000
+_MOST_PASSAGES, _MOST_CHANGES, _MOST_DIFFERENCES = 30, 20, 500
+_DIFF_HEADER_LINES = 2
 
 
-def _whole(book: str, path: str, revision: str | None = None) -> dict[str, Any]:
-    reply = ask("read_memory", book=book, path=path, revision=revision, max_chars=40_000)
-    while reply["next"]:
-        rest = ask("read_memory", **reply["next"]["arguments"])
-        reply |= {"content": reply["content"] + rest["content"], "next": rest["next"]}
-    return reply
+def _note(book: str, path: str, revision: str | None = None) -> Note:
+    with visit().caller.view() as view:
+        return view.notes.find(view.notes.book_id(book), path, revision)
 
 
 def _differences(old: str, new: str) -> list[str]:
-    return list(islice(difflib.unified_diff(old.splitlines(), new.splitlines(), n=1, lineterm=""), 2, 500))
+    lines = difflib.unified_diff(old.splitlines(), new.splitlines(), n=1, lineterm="")
+    return list(islice(lines, _DIFF_HEADER_LINES, _MOST_DIFFERENCES))
 
 
 def _passages(note: Note) -> Iterator[dict[str, Any]]:
-    for citation in islice(
-        dict.fromkeys(each for cited in citations_in(note.content) for each in cited.citations), _MOST_PASSAGES
-    ):
+    """Read the paragraphs that a note cites. One that does not exist has no text."""
+    citations = dict.fromkeys(each for cited in citations_in(note.content) for each in cited.citations)
+    for citation in islice(citations, _MOST_PASSAGES):
         passage = {"book": citation.book or note.book, "ref": str(citation.ref), "text": None}
         with suppress(BooksApiError):
             found = ask("read_context", book=passage["book"], ref=passage["ref"], before=0, after=0)
@@ -51,16 +51,16 @@ def _passages(note: Note) -> Iterator[dict[str, Any]]:
 def note_list(book: str) -> Response:
     info, q, offset = ask("get_book", book=book), request.args.get("q", ""), request.args.get("offset")
     reply = (
-        ask("recall", book=book, q=q, status="any", limit=200, max_chars=40_000, offset=offset)
+        ask("recall", book=book, q=q, status="any", limit=_NOTES_A_PAGE, max_chars=LARGEST_MAX_CHARS, offset=offset)
         if q
-        else ask("list_memory", book=book, limit=200, offset=offset)
+        else ask("list_memory", book=book, limit=_NOTES_A_PAGE, offset=offset)
     )
-    checks = visit().call.access >= Access.AGENT and not q and not offset
+    checks = visit().caller.grant.allows(Permission.WRITE_NOTES) and not q and not offset
     return page("notes", book=info, q=q, reply=reply, problems=ask("check_memory", book=book) if checks else None)
 
 
 def _editor(book: str, status: int = 200, **values: Any) -> Response:
-    require(visit().call, Access.AGENT, "Editing")
+    visit().caller.grant.require(Permission.WRITE_NOTES, "Editing")
     return page(
         "editor",
         status,
@@ -71,7 +71,7 @@ def _editor(book: str, status: int = 200, **values: Any) -> Response:
 
 def _history(book: str, path: str) -> Response:
     changes = ask("memory_history", book=book, path=path, limit=_MOST_CHANGES + 1)["changes"]
-    texts = [_whole(book, path, change["revision"])["content"] for change in changes]
+    texts = [_note(book, path, change["revision"]).content for change in changes]
     shown = [
         change | {"differences": _differences(old, new)}
         for change, new, old in zip(changes, texts, [*texts[1:], ""], strict=False)
@@ -83,31 +83,23 @@ def _history(book: str, path: str) -> Response:
 def note_page(book: str, path: str) -> Response:
     if request.args.get("view") == "history":
         return _history(book, path)
-    reply = _whole(book, path)
+    note = _note(book, path)
     if request.args.get("view") == "edit":
-        return _editor(book, path=reply["path"], content=reply["content"], revision=reply["revision"])
-    note = Note(reply["book"], reply["path"], reply["content"], reply["revision"], 0)
-
-    def leading_to(link: dict[str, str]) -> str:
-        return note_address(link.get("book", note.book), link["path"])
-
-    targets = {link["target"]: leading_to(link) for link in reply["wikilinks"] if link["path"]}
-    has_own_title = note.body.lstrip().startswith(f"# {note.title}")
+        return _editor(book, path=note.path, content=note.content, revision=note.revision)
+    with visit().caller.view() as view:
+        _, targets, backlinks = view.notes.with_links(note)
+    addresses = {target: note_address(other.book, other.path) for target, other in targets.items() if other}
+    body = note.body
+    if body.lstrip().startswith(f"# {note.title}"):  # the page shows the title itself
+        body = body.lstrip().partition("\n")[2]
     return page(
         "note",
         book=ask("get_book", book=book),
         note=note,
-        html=rendered(note.body.lstrip().partition("\n")[2] if has_own_title else note.body, note.book, targets),
+        html=rendered(body, note.book, addresses),
         passages=list(_passages(note)),
-        backlinks=[(name, note_address(*_owner_and_path(note.book, name))) for name in reply["backlinks"]],
+        backlinks=[(path_from(note.book, other), note_address(other.book, other.path)) for other in backlinks],
     )
-
-
-def _owner_and_path(book: str, name: str) -> tuple[str, str]:
-    """A backlink from another book's note starts with that book's id."""
-    vault = visit().call.library.vault
-    owner, _, path = name.partition("/")
-    return (owner, path) if path and owner in vault.books() and not vault.notebook(book).find(name) else (book, name)
 
 
 @pages.get("/book/<book>/new-note")
@@ -117,7 +109,7 @@ def new_note(book: str) -> Response:
 
 @pages.post("/book/<book>/notes")
 def save_note(book: str) -> BaseResponse:
-    require(visit().call, Access.AGENT, "Editing")
+    visit().caller.grant.require(Permission.WRITE_NOTES, "Editing")
     request.max_form_memory_size = MAX_BODY_BYTES
     path, revision = request.form.get("path", "").strip(), request.form.get("revision", "")
     if restored := request.form.get("restore"):
@@ -128,12 +120,12 @@ def save_note(book: str) -> BaseResponse:
     try:
         written = ask("write_memory", book=book, path=path, content=content, if_revision=revision)
     except Conflict as conflict:
-        present = {"content": "", "revision": ""}
+        present = Note(book, path, content="", revision="", modified=0)
         with suppress(NotFound):
-            present = _whole(book, path)
-        differences = _differences(present["content"], content)
+            present = _note(book, path)
+        differences = _differences(present.content, content)
         return _editor(
-            book, 409, path=path, content=content, revision=present["revision"], error=conflict, differences=differences
+            book, 409, path=path, content=content, revision=present.revision, error=conflict, differences=differences
         )
     except (BadRequest, TooLarge, Unavailable) as error:
         return _editor(book, error.status, path=path, content=content, revision=revision, error=error)
@@ -146,7 +138,7 @@ def save_note(book: str) -> BaseResponse:
 
 @pages.get("/todos")
 def todos() -> Response:
-    return page("todos", todos=ask("list_todos", limit=1000)["todos"])
+    return page("todos", todos=ask("list_todos", limit=_MOST_TODOS)["todos"])
 
 
 @pages.post("/todos")

@@ -7,16 +7,18 @@ from typing import Any, NamedTuple
 from flask import Blueprint, Response, redirect, request
 from werkzeug import Response as BaseResponse
 
-from booksapi.api.operations.hits import patterns_of
+from booksapi.api.render.highlights import patterns_of
 from booksapi.errors import BadRequest
 from booksapi.model import PERSONAL
 from booksapi.web.pages.layout import address, ask, ask_all, go_to, page
-from booksapi.web.pages.shelf import with_cover
+from booksapi.web.pages.shelf import with_covers
 
-pages = Blueprint("reading", __name__)
+pages = Blueprint("reader", __name__)
 
 _PAGE_CHARS, _PAGE_PARAGRAPHS = 40_000, 1000
 _LISTED_WHOLE, _RUN = 150, 100
+_DEEPEST_VOLUME, _MOST_OF_A_BOOK = 2, 0.8
+_PARAGRAPHS_ABOVE = 2  # a ref, on the page that it opens
 
 
 class Group(NamedTuple):
@@ -25,20 +27,23 @@ class Group(NamedTuple):
 
 
 def _grouped(chapters: list[dict[str, Any]]) -> list[Group]:
-    """Long contents fold up by volume, or by the hundred where there are no volumes."""
+    """Fold long contents up by volume, or by the hundred where there are no volumes."""
     if len(chapters) <= _LISTED_WHOLE:
         return [Group("", chapters)]
     # The level of the volumes: the first at which no one entry holds most of the book.
-    for depth in range(3):
+    for depth in range(_DEEPEST_VOLUME + 1):
         starts = [at for at, chapter in enumerate(chapters) if chapter["depth"] <= depth]
         runs = [chapters[start:end] for start, end in zip(starts, [*starts[1:], len(chapters)], strict=True)]
-        if max(map(len, runs)) <= len(chapters) * 0.8 and sum(len(run) == 1 for run in runs) <= _LISTED_WHOLE:
+        if (
+            max(map(len, runs)) <= len(chapters) * _MOST_OF_A_BOOK
+            and sum(len(run) == 1 for run in runs) <= _LISTED_WHOLE
+        ):
             groups = []
             for is_volume, adjacent in groupby(runs, lambda run: len(run) > 1):
-                own = list(adjacent)
-                groups += (
-                    [Group(run[0]["title"], run) for run in own] if is_volume else [Group("", [run[0] for run in own])]
-                )
+                if is_volume:
+                    groups += [Group(run[0]["title"], run) for run in adjacent]
+                else:
+                    groups.append(Group("", [run[0] for run in adjacent]))
             return groups
     runs = [chapters[start : start + _RUN] for start in range(0, len(chapters), _RUN)]
     return [Group(f"{run[0]['chapter']}–{run[-1]['chapter']} · {run[0]['title']}", run) for run in runs]
@@ -50,7 +55,7 @@ def book_page(book: str) -> BaseResponse:
         return go_to("book", PERSONAL, "notes")
     info, q = ask("get_book", book=book), request.args.get("q", "")
     return page(
-        "book", book=with_cover(info), q=q, groups=_grouped(ask_all("chapters", "get_toc", book=info["id"], q=q))
+        "book", book=with_covers([info])[0], q=q, groups=_grouped(ask_all("get_toc", "chapters", book=info["id"], q=q))
     )
 
 
@@ -60,7 +65,7 @@ def at_ref(book: str, ref: str) -> BaseResponse:
     chapter, paragraph = map(int, found["paragraphs"][0]["ref"].split(":"))
     (entry,) = ask("get_toc", book=found["book"], from_chapter=chapter, to_chapter=chapter)["chapters"]
     is_one_page = entry["chars"] <= _PAGE_CHARS and entry["paragraphs"] <= _PAGE_PARAGRAPHS
-    start = None if is_one_page or paragraph <= 3 else paragraph - 2
+    start = None if is_one_page or paragraph <= 1 + _PARAGRAPHS_ABOVE else paragraph - _PARAGRAPHS_ABOVE
     kept = {name: request.args.get(name) for name in ("q", "exact")}
     return redirect(f"{address('book', found['book'], chapter, start=start, **kept)}#p{paragraph}", 303)
 

@@ -1,14 +1,17 @@
 """The search page."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from flask import Blueprint, Response, request
 
-from booksapi.api.operations.hits import patterns_of
+from booksapi.api.render.highlights import patterns_of
 from booksapi.errors import BadRequest, NotFound
+from booksapi.text.languages import is_cjk
 from booksapi.web.pages.layout import address, ask, ask_all, page
+from booksapi.web.visit import visit
 
-pages = Blueprint("searching", __name__)
+pages = Blueprint("search", __name__)
 
 # `to_chapter` is the spoiler guard; `first` and `last` are the range that was clicked in the chart.
 _STATE = (
@@ -26,7 +29,11 @@ _STATE = (
     "offset",
     "skip_books",
 )
+_HITS_A_PAGE, _CHARS_A_PAGE = 20, 20_000
+_CJK_CONTEXT, _SPACED_CONTEXT = 80, 200
+# Of the chart, in the units of its viewBox.
 _WIDTH, _HEIGHT = 1000, 100
+_GAP, _NARROWEST_BAR, _LOWEST_BAR = 2, 3, 4
 
 
 class Bar(NamedTuple):
@@ -43,8 +50,8 @@ def _bars(timeline: list[dict[str, int]], chapters: int) -> list[Bar]:
     return [
         Bar(
             round((part["from_chapter"] - 1) * unit, 1),
-            round(max((part["to_chapter"] - part["from_chapter"] + 1) * unit - 2, 3), 1),
-            round(max(_HEIGHT * part["total"] / most, 4), 1),
+            round(max((part["to_chapter"] - part["from_chapter"] + 1) * unit - _GAP, _NARROWEST_BAR), 1),
+            round(max(_HEIGHT * part["total"] / most, _LOWEST_BAR), 1),
             *(part[key] for key in ("from_chapter", "to_chapter", "total")),
         )
         for part in timeline
@@ -52,40 +59,35 @@ def _bars(timeline: list[dict[str, int]], chapters: int) -> list[Bar]:
 
 
 def _results(state: dict[str, str], book: dict[str, Any] | None) -> dict[str, Any]:
-    asked = {name: value for name, value in state.items() if name not in ("first", "last")}
-    guard = state.get("to_chapter", "")
-    last = state.get("last", "")
-    if not last.isdecimal() or (guard and not (guard.isdecimal() and int(last[:9]) <= int(guard[:9]))):
-        last = guard
-    reach = 80 if not book or book["language"][:2] in ("zh", "ja", "ko") else 200
-    found = ask(
+    """Search within the range that was clicked; and in one book, chart all that the spoiler guard leaves."""
+    caller = visit().caller
+    guarded = caller.with_grant(replace(caller.grant, to_chapter=state.get("to_chapter")))
+    asked = {name: value for name, value in state.items() if name not in ("to_chapter", "first", "last")}
+    found = guarded.ask(
         "search",
-        **asked
-        | {"from_chapter": state.get("first"), "to_chapter": last, "limit": 20, "context": reach, "max_chars": 20_000},
+        **asked,
+        from_chapter=state.get("first"),
+        to_chapter=state.get("last"),
+        context=_CJK_CONTEXT if not book or is_cjk(book["language"]) else _SPACED_CONTEXT,
+        limit=_HITS_A_PAGE,
+        max_chars=_CHARS_A_PAGE,
     )
     terms = [term["term"] for term in found["terms"]]
-    results: dict[str, Any] = {
-        "found": found,
-        "patterns": patterns_of(terms, "exact" in state),
-        "highlight": " ".join(terms),
-    }
-    if book:
-        shape = ask(
-            "trace", **{name: value for name, value in asked.items() if name not in ("order", "offset", "skip_books")}
-        )
-        end = min(int(guard[:9]), book["chapters"]) if guard.isdecimal() else book["chapters"]
-        results |= {
-            "leads": shape["leads"],
-            "bars": _bars(shape["timeline"], end) if shape["total"] else [],
-            "end": end,
-        }
-    return results
+    results = {"found": found, "patterns": patterns_of(terms, "exact" in state), "highlight": " ".join(terms)}
+    if not book:
+        return results
+    traced = {name: value for name, value in asked.items() if name not in ("order", "offset", "skip_books")}
+    shape = guarded.ask("trace", **traced)
+    with guarded.view() as view:
+        end = view.book(book["id"]).chapters[-1]
+    bars = _bars(shape["timeline"], end) if shape["total"] else []
+    return results | {"leads": shape["leads"], "bars": bars, "end": end}
 
 
 @pages.get("/search")
 def search() -> Response:
     state = {name: value for name in _STATE if (value := request.args.get(name, "").strip())}
-    books = ask_all("books", "list_books")
+    books = ask_all("list_books", "books")
     values: dict[str, Any] = {"found": None, "error": None, "book": None, "leads": [], "bars": []}
     try:
         if "book" in state:

@@ -9,9 +9,10 @@ from booksapi.web.gate import SESSION_COOKIE
 from booksapi.web.pages.layout import HERE, address, ask, go_to, page
 from booksapi.web.visit import site, visit
 
-pages = Blueprint("entry", __name__)
+pages = Blueprint("sign_in", __name__)
 
 _SESSION_SECONDS = 90 * 24 * 3600
+_LONGEST_FORM_BYTES = 10_000
 
 
 @pages.get("/static/<name>")
@@ -26,24 +27,23 @@ def operations() -> Response:
 
 @pages.get("/sign-in")
 def sign_in_form() -> BaseResponse:
-    return page("sign_in", failed=False) if site().library.settings.token else go_to("")
+    return page("sign_in", failed=False) if site().settings.token else go_to("")
 
 
 @pages.post("/sign-in")
 def sign_in() -> BaseResponse:
-    own = site()
-    own.gate.check_same_site(request)
-    own.throttle.count(request)
-    request.max_content_length = 10_000
+    site().gate.check_same_site(request)
+    site().throttle.count(request)
+    request.max_content_length = _LONGEST_FORM_BYTES
     token, then = request.form.get("token", "").strip(), request.args.get("then", "")
-    if not own.gate.access_of(token):
+    if not site().gate.grant_of(token):
         return page("sign_in", 401, failed=True)
     # Only a page of this site: a browser takes //host and /\host for another.
     response = redirect(address("") + (then[1:] if re.fullmatch(r"/\w[^\\\x00-\x1f]*", then) else ""), 303)
-    is_secure = (own.library.settings.public_url or request.scheme).startswith("https")
+    is_secure = (site().settings.public_url or request.scheme).startswith("https")
     response.set_cookie(
         SESSION_COOKIE,
-        own.gate.session_for(token),
+        site().gate.session_for(token),
         _SESSION_SECONDS,
         path=address(""),
         secure=is_secure,

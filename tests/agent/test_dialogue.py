@@ -2,9 +2,8 @@
 
 import pytest
 
-from booksapi.agent.conversation import Budget, Conversation
+from booksapi.agent.dialogue import Budget, Dialogue
 from booksapi.agent.toolbox import Toolbox
-from booksapi.api.registry import Call
 from booksapi.errors import BooksApiError
 from tests.support.epubs import ORCHARD
 
@@ -16,8 +15,8 @@ TRUE = "On a Tuesday: “The frost came on a Tuesday” [1:2]."
 def ask(api, model, open_library):
     def ask_(*script, chapters=ORCHARD, to_chapter=None, budget=(20, 10_000), **settings):
         model.script += script
-        toolbox = Toolbox(Call(open_library(**model.settings | settings)), api.add(chapters), to_chapter, False, print)
-        return Conversation(toolbox, Budget(*budget)).ask("When?")
+        toolbox = Toolbox(open_library(**model.settings | settings), api.add(chapters), to_chapter, False, print)
+        return Dialogue(toolbox, Budget(*budget)).ask("When?")
 
     return ask_
 

@@ -14,8 +14,10 @@ from booksapi.agent.toolbox import Toolbox
 from booksapi.api.prompts import INSTRUCTIONS
 from booksapi.api.registry import operations
 from booksapi.api.render.tools import tokens_in
+from booksapi.model import PERSONAL
 
 _CORRECTIONS = 2
+_MOST_REFS_KEPT = 40
 _SHRUNK = "(Shortened to make room. Read again what you need.)"
 
 
@@ -26,33 +28,43 @@ class Budget(NamedTuple):
 
 class Answer(NamedTuple):
     text: str
-    unverified: list[str]
-    book: str | None  # only if it was confined to one: else it may hold what is private
+    unverified: list[str]  # what is wrong with its quotes and refs
 
 
-def _shrunk(result: str) -> str:
-    refs = list(dict.fromkeys(re.findall(r"^\[(\d+:\d+)\]", result, re.MULTILINE)))
-    return f"{_SHRUNK} Refs: {', '.join(refs[:40]) or 'none'}."
+def _instructions(toolbox: Toolbox) -> str:
+    lines = [INSTRUCTIONS, DATA_RULE, "Cite as “exact words” [@12:3]."]
+    lines.append(f"The book is {toolbox.book}." if toolbox.book else "Cite as [@book-id/12:3].")
+    if toolbox.to_chapter:
+        lines.append(f"The user has read to chapter {toolbox.to_chapter}: say nothing of what follows.")
+    if not toolbox.may_write:
+        lines.append("You cannot write notes.")
+    return "\n".join(lines)
 
 
-class Conversation:
+def _shrunk(result: ToolReturnPart) -> ToolReturnPart:
+    """Keep of a result only the refs that it showed."""
+    refs = list(dict.fromkeys(re.findall(r"^\[(\d+:\d+)\]", str(result.content), re.MULTILINE)))
+    text = f"{_SHRUNK} Refs: {', '.join(refs[:_MOST_REFS_KEPT]) or 'none'}."
+    return ToolReturnPart(result.tool_name, text, result.tool_call_id, metadata={"is_shrunk": True})
+
+
+def _tokens_in_part(part: object) -> int:
+    return tokens_in(str(getattr(part, "content", None) or getattr(part, "args", "")))
+
+
+class Dialogue:
+    """A question to the model and its follow-ups, each answered with the tools and then checked."""
+
     def __init__(self, toolbox: Toolbox, budget: Budget) -> None:
-        self._toolbox, self._budget = toolbox, budget
-        self._settings = toolbox.call.library.settings
+        self._toolbox = toolbox
+        self._budget = budget
+        self._settings = toolbox.settings
         self._history: list[ModelMessage] = []
         self._faults: list[str] = []
         self._corrections = 0
-        about = f"The book is {toolbox.book}." if toolbox.book else "Cite as [@book-id/12:3]."
-        guard = f"The user has read to chapter {toolbox.to_chapter}: say nothing of what follows." * bool(
-            toolbox.to_chapter
-        )
-        writing = "You cannot write notes." * (not toolbox.may_write)
-        self._instructions = "\n".join(
-            [INSTRUCTIONS, DATA_RULE, "Cite as “exact words” [@12:3].", about, guard, writing]
-        )
         self._agent = Agent(
             model_of(self._settings),
-            instructions=self._instructions,
+            instructions=_instructions(toolbox),
             tools=toolbox.tools(),
             retries=_CORRECTIONS + 1,
             capabilities=[ProcessHistory(self._fitted)],
@@ -61,33 +73,32 @@ class Conversation:
 
     @property
     def _book(self) -> str | None:
+        """The book that bare refs are of: the one asked about, or the only one that the model has read."""
         used = self._toolbox.books_used
         return self._toolbox.book or (min(used) if len(used) == 1 else None)
 
     def _fitted(self, messages: list[ModelMessage]) -> list[ModelMessage]:
-        """The oldest results shrink to their refs, until the rest fits in half of the context."""
-        sizes = (
-            tokens_in(str(getattr(part, "content", None) or getattr(part, "args", "")))
-            for each in messages
-            for part in each.parts
-        )
-        excess = sum(sizes) - self._settings.model_context // 2
+        """Shrink the oldest results to their refs, until the rest fits in half of the context."""
+        tokens = sum(_tokens_in_part(part) for message in messages for part in message.parts)
+        excess = tokens - self._settings.model_context // 2
         fitted = list(messages)
         for at, message in enumerate(messages[:-1]):
             if excess > 0 and isinstance(message, ModelRequest):
                 parts = list(message.parts)
                 for place, part in enumerate(parts):
-                    if isinstance(part, ToolReturnPart) and not str(part.content).startswith(_SHRUNK):
-                        parts[place] = ToolReturnPart(part.tool_name, _shrunk(str(part.content)), part.tool_call_id)
-                        excess -= tokens_in(str(part.content))
+                    if isinstance(part, ToolReturnPart) and not part.metadata:
+                        parts[place] = _shrunk(part)
+                        excess -= _tokens_in_part(part)
                         self._toolbox.forget_calls()
                 fitted[at] = replace(message, parts=parts)
         return fitted
 
     def _checked(self, text: str) -> str:
+        """Send an answer back to the model if its quotes or refs are wrong, up to a few times."""
         toolbox = self._toolbox
         text = with_citations(text, None if toolbox.book else self._book)
-        self._faults = list(faults_in(toolbox.call, text, self._book, toolbox.to_chapter))
+        with toolbox.caller.view() as view:
+            self._faults = list(faults_in(view, text, self._book))
         if self._faults and self._corrections < _CORRECTIONS:
             self._corrections += 1
             toolbox.show(f"The answer's quotes or refs do not check ({len(self._faults)}), so it goes back.")
@@ -105,4 +116,11 @@ class Conversation:
             result = self._agent.run_sync(question, message_history=self._history, usage_limits=limits)
         text = whole_text(result)
         self._history = result.all_messages()
-        return Answer(text, self._faults, toolbox.book)
+        return Answer(text, self._faults)
+
+    def save(self, question: str, answer: Answer) -> str:
+        """Keep an answer as a note, and return where. One on the whole library may hold what is private."""
+        paragraphs = [answer.text, *(f"Unverified: {fault}" for fault in answer.unverified)]
+        with self._toolbox.caller.view() as view:
+            note = view.editor.keep_answer(self._toolbox.book or PERSONAL, question, paragraphs)
+        return f"{note.book}/{note.path}"

@@ -1,0 +1,14 @@
+"""Finding a search's terms again in the text of its reply, for doors that people read."""
+
+from collections.abc import Sequence
+
+from booksapi.search.match.highlights import highlighted
+from booksapi.search.query import Pattern, parse_query
+
+__all__ = ["Pattern", "highlighted", "patterns_of"]
+
+
+def patterns_of(terms: Sequence[str], exact: bool) -> list[Pattern]:
+    """Return what to highlight, from the terms as a reply gives them: with any note's aliases filled in."""
+    wanted = [term for text in terms if not text.startswith("-") for term in parse_query(text, exact).wanted]
+    return [pattern for term in wanted for pattern in term.patterns]

@@ -1,0 +1,129 @@
+"""The commands that search. Like grep, they end with 0 if they find something, else 1."""
+
+import math
+from typing import Annotated, Any
+
+import typer
+
+from booksapi.cli import terminal
+from booksapi.cli.library import as_owner, ask
+from booksapi.cli.options import JsonOption, LibraryOption, ToChapterOption
+from booksapi.model import LARGEST_MAX_CHARS
+
+FromChapter = Annotated[str | None, typer.Option(metavar="N", help="Start at this chapter.")]
+Within = Annotated[str | None, typer.Option(help="What near means: characters, paragraph or chapter.")]
+Exact = Annotated[bool, typer.Option("--exact", help="No folding and no inflections.")]
+_LONGEST_BAR = 30
+
+
+def _show_dead_end(reply: dict[str, Any]) -> None:
+    for each in reply.get("advice", {}).get("suggestions", []):
+        within = f" --within {each['within']}" if "within" in each else ""
+        terminal.remark(f"Try {each['q']}{within} ({each['total']:,} hits): {each['why']}.")
+
+
+def _show_hits(reply: dict[str, Any], exact: bool, languages: dict[str, str]) -> None:
+    from booksapi.api.render.highlights import highlighted, patterns_of
+
+    patterns = patterns_of([term["term"] for term in reply["terms"]], exact)
+    for hit in reply["hits"]:
+        terminal.print_heading(*map(hit.get, ("book", "part", "chapter_title", "speaker", "time")))
+        lines, language = hit["text"].split("\n"), languages[hit.get("book") or reply["book"]]
+        for ref, line in zip(hit.get("lines") or [hit["ref"]] * len(lines), lines, strict=True):
+            terminal.print_line(ref, highlighted(line, patterns, language))
+        print()
+
+
+def _show_total(reply: dict[str, Any]) -> None:
+    """Say how many hits there are, and which options show the next page."""
+    total = f"{reply['total']:,} hits."
+    if reply.get("complete") is False:
+        total = f"At least {total}"
+    rest = reply["next"]["arguments"] if reply["next"] else {}
+    options = [f"--{name.replace('_', '-')} {rest[name]}" for name in ("offset", "skip_books") if name in rest]
+    terminal.remark(" ".join([total, *options, "shows more."]) if options else total)
+
+
+def search(
+    query: Annotated[
+        list[str], typer.Argument(help='Terms near each other; a|b, "a phrase", prefix*, and after --, -not.')
+    ],
+    book: Annotated[str | None, typer.Option("--book", "-b", help="Without it, the whole library.")] = None,
+    within: Within = None,
+    context: Annotated[int | None, typer.Option(help="Characters on either side.")] = None,
+    order: Annotated[str | None, typer.Option(help="book, reverse, spread or relevance.")] = None,
+    from_chapter: FromChapter = None,
+    to_chapter: ToChapterOption = None,
+    exact: Exact = False,
+    limit: int = 10,
+    offset: int = 0,
+    skip_books: int = 0,
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
+) -> None:
+    """Search a book, or the whole library."""
+    with as_owner(library) as caller:
+        reply = caller.ask(
+            "search",
+            q=" ".join(query),
+            book=book,
+            within=within,
+            context=context,
+            order=order,
+            from_chapter=from_chapter,
+            to_chapter=to_chapter,
+            exact=exact,
+            limit=limit,
+            offset=offset,
+            skip_books=skip_books,
+            max_chars=LARGEST_MAX_CHARS,
+        )
+        with caller.view() as view:
+            languages = {info.id: info.details.language for info in view.books()}
+    if as_json:
+        terminal.print_json(reply)
+    else:
+        _show_hits(reply, exact, languages)
+        _show_total(reply)
+        _show_dead_end(reply)
+    raise typer.Exit(not reply["total"])
+
+
+def _show_shape(reply: dict[str, Any]) -> None:
+    for end in ("first", "last"):
+        terminal.print_heading(f"The {end} of {reply['total']:,} hits", reply[end]["chapter_title"])
+        terminal.print_line(reply[end]["ref"], [(reply[end]["text"], False)])
+    most = max(part["total"] for part in reply["timeline"])
+    terminal.print_heading("By chapter")
+    terminal.print_rows(
+        [
+            f"{part['from_chapter']}–{part['to_chapter']}",
+            part["total"],
+            "█" * math.ceil(_LONGEST_BAR * part["total"] / most),
+        ]
+        for part in reply["timeline"]
+    )
+    terminal.print_heading("Leads")
+    terminal.print_rows([lead["term"], f"{lead['near']:,} of {lead['count']:,}"] for lead in reply["leads"])
+
+
+def trace(
+    query: Annotated[list[str], typer.Argument(help="As for search.")],
+    book: Annotated[str, typer.Option("--book", "-b", help="An id, or part of a title.")],
+    within: Within = None,
+    from_chapter: FromChapter = None,
+    to_chapter: ToChapterOption = None,
+    exact: Exact = False,
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
+) -> None:
+    """Show where a subject appears, and what keeps it company."""
+    chapters = {"from_chapter": from_chapter, "to_chapter": to_chapter}
+    reply = ask(library, "trace", book=book, q=" ".join(query), within=within, exact=exact, **chapters)
+    if as_json:
+        terminal.print_json(reply)
+    elif reply["total"]:
+        _show_shape(reply)
+    else:
+        _show_dead_end(reply)
+    raise typer.Exit(not reply["total"])

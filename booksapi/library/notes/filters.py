@@ -1,0 +1,34 @@
+"""Choosing notes by what they say of themselves."""
+
+from dataclasses import dataclass
+
+from booksapi.model import Period
+from booksapi.notes.note import Note, name_key
+
+
+def _is_under(name: str, parent: str) -> bool:
+    """Tell whether a path or a nested tag lies at or below another."""
+    prefix = f"{name_key(parent).strip('/#')}/".lstrip("/")
+    return f"{name_key(name)}/".startswith(prefix)
+
+
+@dataclass(frozen=True)
+class NoteFilter:
+    """Conditions that a note must all meet. One that is None is left out."""
+
+    status: str | None = None
+    period: Period | None = None
+    folder: str | None = None
+    type: str | None = None
+    tag: str | None = None
+    without_superseded: bool = False
+
+    def admits(self, note: Note) -> bool:
+        return (
+            (not self.status or note.status == self.status.lower())
+            and not (self.without_superseded and note.status == "superseded")
+            and (not self.period or self.period.holds(note.updated))
+            and (not self.folder or _is_under(note.path, self.folder))
+            and (not self.type or name_key(note.field("type")) == name_key(self.type))
+            and (not self.tag or any(_is_under(tag, self.tag) for tag in note.tags))
+        )

@@ -1,0 +1,67 @@
+"""What notes add to a search: the names that `@name` stands for, and pointers to the notes on its terms."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from booksapi.notes.note import Note, name_key
+from booksapi.notes.vault import Graph, Vault
+from booksapi.search.query import Query
+
+_MOST_NOTES = 8
+
+
+class NoteHint(NamedTuple):
+    """What a search says of a note on one of its terms."""
+
+    book: str
+    path: str
+    title: str
+    status: str
+    summary: str | None  # never under a spoiler guard, since it may know the ending
+
+
+class NoteHints:
+    """The hints that the notes of some books give, each book under its own spoiler guard."""
+
+    def __init__(self, vault: Vault, guards: Mapping[str, int | None]) -> None:
+        self._vault = vault
+        self._guards = guards
+        self._books = list(guards) if len(guards) == 1 else [book for book in vault.books() if book in guards]
+
+    @cached_property
+    def _recent_graph(self) -> Graph:
+        return Graph(self._vault, self._books, for_hints=True)
+
+    def _named(self, name: str, graph: Graph) -> list[Note]:
+        return [note for book in self._books for note in graph.index(book).named(name_key(name), recheck=True)]
+
+    def _is_spoiler(self, note: Note) -> bool:
+        guard = self._guards[note.book]
+        return guard is not None and note.last_cited > guard
+
+    def names_of(self, name: str) -> list[str]:
+        """Return the title and the aliases of each note that has this name."""
+        notes = self._named(name, Graph(self._vault, self._books))
+        if any(map(self._is_spoiler, notes)):  # that two names are one person may be the whole mystery
+            return [name]
+        names: list[str] = []
+        for note in [note for note in notes if note.status != "superseded"] or notes:
+            stated = [note.title, *note.aliases]
+            is_by_file_name = name_key(name) not in map(name_key, stated)
+            names += [*stated, name] if is_by_file_name else stated
+        return list(dict.fromkeys(names))
+
+    def notes_on(self, query: Query) -> list[NoteHint]:
+        """Find the notes that are named like one of the terms, or like all of them together."""
+        if not any(self._recent_graph.index(book) for book in self._books):
+            return []
+        names = [pattern.text for term in query.terms for pattern in term.patterns]
+        if len(names) > 1:
+            names.insert(0, " ".join(names))
+        notes = dict.fromkeys(note for name in names for note in self._named(name, self._recent_graph))
+        return [self._hint(note) for note in notes if not self._is_spoiler(note)][:_MOST_NOTES]
+
+    def _hint(self, note: Note) -> NoteHint:
+        summary = note.summary if self._guards[note.book] is None else ""
+        return NoteHint(note.book, note.path, note.title, note.status, summary or None)

@@ -1,0 +1,167 @@
+"""The books and chapters that one call is about, and reading in them. The spoiler guard on text is applied here."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import NamedTuple
+
+from booksapi.errors import BadRequest, NotFound
+from booksapi.library.book import OpenBook
+from booksapi.model import BookInfo, ChapterInfo, Paragraph, Ref
+from booksapi.search.deadline import Deadline
+from booksapi.search.match.scope import Scope
+from booksapi.search.match.speakers import SpeakerFilter
+from booksapi.search.query import Query
+
+ChapterName = int | str
+
+# However short they are, since each costs its ref too.
+MOST_PARAGRAPHS = 1000
+# A page is read as this many times the paragraphs that would fill it on average, and a few more.
+_READ_AHEAD_FACTOR, _READ_AHEAD_PARAGRAPHS = 2, 10
+
+
+class Surroundings(NamedTuple):
+    """The paragraphs round a ref that fit a page, and where reading goes on either way."""
+
+    paragraphs: list[Paragraph]
+    previous: Ref | None
+    following: Ref | None
+    cut_after: int  # how many of the paragraphs asked for after the ref did not fit
+
+
+def _fitting(paragraphs: Iterable[Paragraph], max_chars: int) -> list[Paragraph]:
+    """Keep the first paragraphs that fit: always one, so that paging moves."""
+    kept: list[Paragraph] = []
+    for paragraph in paragraphs:
+        max_chars -= len(paragraph.text)
+        if max_chars < 0 and kept:
+            break
+        kept.append(paragraph)
+    return kept
+
+
+class SelectedBook:
+    """A range of one book's chapters. Nothing that it gives comes from after the spoiler guard."""
+
+    def __init__(self, book: OpenBook, chapters: range, guard: int | None = None) -> None:
+        self._book = book
+        self.chapters = chapters
+        self.guard = guard  # the last chapter that the user has read, if they have said
+        self.info: BookInfo = book.info
+        self.id = book.id
+        self.language = book.language
+        self.usual_reach = book.usual_reach
+
+    @classmethod
+    def of(
+        cls,
+        book: OpenBook,
+        guards: Iterable[ChapterName | None] = (),
+        from_chapter: ChapterName | None = None,
+        chapter: ChapterName | None = None,
+    ) -> "SelectedBook":
+        """Select the chapters that a caller named. Each of the guards may only come before those that precede it."""
+        guard = None
+        for name in guards:
+            if name is not None:
+                guard = book.outline.last_chapter(str(name), guard)
+        last = guard or book.info.chapters
+        first = 1 if from_chapter is None else book.outline.number(str(from_chapter), last)
+        if first > last:
+            raise BadRequest("bad_range", f"from_chapter ({first}) is after to_chapter ({last}).", "Swap them.")
+        if chapter is None:
+            return cls(book, range(first, last + 1), guard)
+        number = book.outline.number(str(chapter), last)
+        if not first <= number <= last:
+            raise BadRequest(
+                "bad_range", f"chapter ({number}) is outside from_chapter and to_chapter.", "Leave one of them out."
+            )
+        return cls(book, range(number, number + 1), guard)
+
+    @property
+    def key(self) -> int:
+        """The key by which the index names the book."""
+        return self._book.key
+
+    def _check_guard(self, number: int) -> None:
+        if self.guard and number > self.guard:
+            raise BadRequest(
+                "past_to_chapter",
+                f"Chapter {number} is after to_chapter ({self.guard}).",
+                "Read an earlier one, or raise to_chapter.",
+            )
+
+    def chapter(self, number: int) -> ChapterInfo:
+        self._check_guard(number)
+        return self._book.outline[number]
+
+    def chapter_named(self, name: ChapterName) -> ChapterInfo:
+        return self.chapter(self._book.outline.number(str(name), self.guard))
+
+    def part_of(self, number: int) -> str | None:
+        """Return the title of the part that a chapter is in, where its own, such as "Scene II", is a mere number."""
+        return self._book.outline.part_of(number)
+
+    def chapters_fitting(self, asked: str) -> list[int]:
+        """Find the chapters whose titles fit, as a title with numerals in any form or as a query."""
+        return self._book.outline.fitting(asked, self.chapters)
+
+    def chapters_titled(self, query: Query) -> list[int]:
+        return self._book.outline.titled(query, self.chapters)
+
+    def titles(self) -> Scope:
+        """Give the chapters' titles as a text for the matcher."""
+        return self._book.outline.titles(self.chapters)
+
+    def text(
+        self,
+        deadline: Deadline,
+        speaker_filter: SpeakerFilter | None = None,
+        query: Query | None = None,
+        proposed: Collection[int] | None = None,
+    ) -> Scope:
+        """Give the text for the matcher. With a query, or with `proposed` chapters, some may be left unread."""
+        return Scope(self._book.stretches(self.chapters, deadline, query, proposed), deadline, speaker_filter)
+
+    def read_chapter(self, chapter: ChapterInfo, start: int, max_chars: int) -> list[Paragraph]:
+        """Read as many of the chapter's paragraphs as fit, from `start` on."""
+        if start > max(chapter.paragraphs, 1):
+            raise NotFound(
+                "ref_not_found",
+                f"Chapter {chapter.number} has {chapter.paragraphs} paragraphs.",
+                "Send a smaller start.",
+            )
+        likely = _READ_AHEAD_PARAGRAPHS + _READ_AHEAD_FACTOR * max_chars * chapter.paragraphs // max(chapter.chars, 1)
+        count = min(likely, MOST_PARAGRAPHS)
+        return _fitting(self._book.paragraphs_from(Ref(chapter.number, start), count, chapter.number), max_chars)
+
+    def read_round(self, asked_ref: str, before: int, after: int, max_chars: int) -> Surroundings:
+        """Read outwards from a ref, across chapter ends, for as long as the paragraphs fit."""
+        ref = self._book.outline.ref(asked_ref)
+        self._check_guard(ref.chapter)
+        # One more is read each way, to learn where reading would go on.
+        centre, *later = self._book.paragraphs_from(ref, 1 + after + 1, self.chapters[-1])
+        earlier = self._book.paragraphs_before(ref, before + 1)
+        outwards = [one for pair in zip_longest(later[:after], earlier[:before]) for one in pair if one]
+        page = sorted(_fitting([centre, *outwards], max_chars))
+        return Surroundings(
+            page,
+            previous=next((one.ref for one in earlier if one.ref < page[0].ref), None),
+            following=next((one.ref for one in later if one.ref > page[-1].ref), None),
+            cut_after=sum(one.ref > page[-1].ref for one in later[:after]),
+        )
+
+
+@dataclass(frozen=True)
+class Selection:
+    """An ordered list of books, each with its range of chapters."""
+
+    books: tuple[SelectedBook, ...]
+    is_one_book: bool  # the caller named one; a library that holds one book is still a library
+
+    @property
+    def only(self) -> SelectedBook:
+        """The book of a selection that is one book."""
+        (book,) = self.books
+        return book

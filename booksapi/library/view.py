@@ -1,0 +1,122 @@
+"""The library as one caller may use it. It is all that an operation or a page is handed."""
+
+import shutil
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, BinaryIO
+
+from booksapi.access import Grant
+from booksapi.errors import BadRequest
+from booksapi.formats.readers import read_cover
+from booksapi.library.catalog import Catalog
+from booksapi.library.digests import BookDigests
+from booksapi.library.ingest.importer import Options, Outcome
+from booksapi.library.ingest.sources import Source
+from booksapi.library.notes.changes import NoteEditor
+from booksapi.library.notes.hints import NoteHints
+from booksapi.library.notes.reader import NoteReader
+from booksapi.library.notes.todos import TodoList
+from booksapi.library.search import SearchRequest, SearchResult
+from booksapi.library.selection import ChapterName, SelectedBook, Selection
+from booksapi.library.snapshot import Snapshot
+from booksapi.model import BookInfo
+from booksapi.search.deadline import Deadline
+from booksapi.search.quotes import Judgement, judge_quote
+
+if TYPE_CHECKING:
+    from booksapi.library.library import OpenLibrary
+
+
+class View:
+    """Applies the grant and the spoiler guard, and offers search, reading and notes on what they leave.
+
+    The catalog decides which books exist for the caller, a `SelectedBook` which chapters, and `notes` which notes.
+    """
+
+    def __init__(self, library: "OpenLibrary", snapshot: Snapshot, grant: Grant) -> None:
+        self.grant = grant
+        self._library = library
+        self._snapshot = snapshot
+        self._catalog = Catalog(snapshot, library.shelf, library.caches, library.recent_books, grant)
+
+    @cached_property
+    def notes(self) -> NoteReader:
+        return NoteReader(self._library, self._catalog, self.grant)
+
+    @cached_property
+    def editor(self) -> NoteEditor:
+        return NoteEditor(self._library, self._snapshot, self.notes, self.grant)
+
+    @cached_property
+    def todos(self) -> TodoList:
+        return TodoList(self._library)
+
+    def books(self, words: str | None = None) -> list[BookInfo]:
+        """List the books, or those whose title, authors and id hold each of the words."""
+        return [book.info for book in (self._catalog.matching(words) if words else self._catalog.books)]
+
+    def book(
+        self,
+        asked: str,
+        from_chapter: ChapterName | None = None,
+        to_chapter: ChapterName | None = None,
+        chapter: ChapterName | None = None,
+    ) -> SelectedBook:
+        """Select chapters of the one book that the caller named."""
+        return SelectedBook.of(self._catalog.book(asked), [self.grant.to_chapter, to_chapter], from_chapter, chapter)
+
+    def select(
+        self,
+        asked: str | None,
+        from_chapter: ChapterName | None = None,
+        to_chapter: ChapterName | None = None,
+        chapter: ChapterName | None = None,
+    ) -> Selection:
+        """Turn what a caller named into books and chapters. No name stands for the whole library."""
+        if asked is not None:
+            return Selection((self.book(asked, from_chapter, to_chapter, chapter),), is_one_book=True)
+        if any(name is not None for name in (from_chapter, to_chapter, chapter, self.grant.to_chapter)):
+            raise BadRequest(
+                "missing_parameter", "A chapter is a chapter of one book, and book is missing.", "Add book."
+            )
+        return Selection(tuple(SelectedBook.of(book) for book in self._catalog.books), is_one_book=False)
+
+    def _deadline(self) -> Deadline:
+        return Deadline(self._library.settings.search_seconds)
+
+    def search(self, selection: Selection, request: SearchRequest) -> SearchResult:
+        """Search the selection, with each `@name` standing for the names that its notes give."""
+        hints = NoteHints(self._library.vault, {book.id: book.guard for book in selection.books})
+        return SearchResult(self._catalog, selection, request, hints, self._deadline())
+
+    def check_quote(self, book: SelectedBook, quote: str, limit: int, offset: int = 0) -> Judgement:
+        return judge_quote(book.text(self._deadline()), quote, limit, offset)
+
+    def digests(self, book: SelectedBook) -> BookDigests:
+        return BookDigests(self._library.shelf, book)
+
+    def cover_versions(self, book_ids: Iterable[str]) -> dict[str, str]:
+        """For each of these listed books that has a cover, return a mark that changes whenever the cover does."""
+        records = {book_id: self._library.shelf.record(book_id) for book_id in book_ids}
+        return {book_id: record.source_hash[:8] for book_id, record in records.items() if record and record.cover}
+
+    def cover(self, book: str) -> tuple[bytes, str] | None:
+        """Return the cover's picture and its media type."""
+        shelf, book_id = self._library.shelf, self._catalog.book(book).id
+        record = shelf.record(book_id)
+        return read_cover(shelf.source(book_id, record), record.cover) if record and record.cover else None
+
+    def import_upload(self, upload: BinaryIO, file_name: str, options: Options) -> Outcome:
+        with self._library.upload_path() as path:
+            with path.open("wb") as file:
+                shutil.copyfileobj(upload, file)
+            (outcome,) = self._library.import_sources([Source(path, file_name)], options)
+        return outcome
+
+    def remove_book(self, book_id: str, dry_run: bool = False) -> int:
+        """Remove the book with exactly this id, and return how many notes it leaves."""
+        if not self._library.shelf.holds(book_id):
+            raise self._catalog.not_found(book_id, "id")
+        if not dry_run:
+            self._library.importer.remove(book_id)
+        return len(self._library.vault.notebook(book_id).index.refresh())
