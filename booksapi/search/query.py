@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from booksapi.errors import BadRequest, shown
+from booksapi.search.sentence_marks import are_sentence_marks, without_sentence_marks
 from booksapi.text.characters import SPACE, UNSPACED, WORD, kind_of
 from booksapi.text.normal_form import one_line
 
@@ -20,14 +21,16 @@ NamesOf = Callable[[str], Sequence[str]]
 Form = Literal["characters", "word", "inflected", "prefix"]
 
 _QUOTED = r'["“”＂](?:[^"“”＂]*)["“”＂]|「[^」]*」|『[^』]*』'
+# Chinese puts no space after a stop, so between two words one parts terms as a comma does. The time 12：30 stays whole.
+_INNER_STOP = r"(?<=\w)(?!(?<=\d).\d)[。？！：；]+(?=\w)"
 _TOKEN = re.compile(
     rf"""(?P<phrase>{_QUOTED})
     | [@＠](?P<note>{_QUOTED}|[^\s|｜,，、]+)
     | (?P<either>[|｜]+|OR(?![^\s"“「(]))
-    | (?P<both>[,，、]|(?:AND|&&?)(?![^\s"“「(]))
+    | (?P<both>[,，、]|{_INNER_STOP}|(?:AND|&&?)(?![^\s"“「(]))
     | (?P<without>[-－](?=\S)|NOT(?=\s))
     | [(（](?P<group>[^()（）]*(?:[|｜]|\sOR\s)[^()（）]*)[)）]
-    | (?P<bare>(?:(?!{_QUOTED})(?:(?<=\d),(?=\d{{3}}(?!\d))|[^\s|｜,，、]))+)""",
+    | (?P<bare>(?:(?!{_QUOTED}|{_INNER_STOP})(?:(?<=\d),(?=\d{{3}}(?!\d))|[^\s|｜,，、]))+)""",
     re.VERBOSE,
 )
 _OPERATORS = ("AND", "OR", "NOT")
@@ -138,6 +141,9 @@ def _note_patterns(text: str, exact: bool, names_of: NamesOf | None) -> tuple[Pa
     """Make a pattern for each name of the note that the text after an @ names."""
     asked = text[1:-1] if re.fullmatch(_QUOTED, text) else text
     names = names_of(asked) if names_of else ()
+    is_quoted = asked != text
+    if names_of and not names and not is_quoted:  # a title may itself end with a mark, so it was tried as typed first
+        names = names_of(without_sentence_marks(asked))
     if not names:
         raise BadRequest(
             "note_not_found",
@@ -150,12 +156,20 @@ def _note_patterns(text: str, exact: bool, names_of: NamesOf | None) -> tuple[Pa
     )
 
 
+def _unquoted_pattern(text: str, exact: bool) -> Pattern:
+    """Make the pattern of a term without quotes, less the marks of the sentence that it was typed in."""
+    term = without_sentence_marks(text)
+    # Replies and links give the term back as a query, where the OR of "OR?" or the -5 of "(-5)" would be an operator.
+    token = _TOKEN.match(term)
+    return bare(term, exact) if token and token["bare"] == term else phrase(term, exact)
+
+
 def _patterns(kind: str, text: str, exact: bool, names_of: NamesOf | None) -> tuple[Pattern, ...]:
     """Make the patterns of one token. `kind` is the name of the group of _TOKEN that matched it."""
     if kind == "note":
         return _note_patterns(text, exact, names_of)
     if kind == "bare":
-        return (bare(text, exact),)
+        return (_unquoted_pattern(text, exact),)
     if kind == "phrase":
         if not text[1:-1].strip():
             raise _malformed("q has quotes with nothing between them.", "Put a phrase there, or leave them out.")
@@ -169,11 +183,22 @@ def _patterns(kind: str, text: str, exact: bool, names_of: NamesOf | None) -> tu
     return terms[0].patterns
 
 
+def _tokens(text: str) -> Iterator[re.Match[str]]:
+    """Yield the query's tokens, less the sentence marks that touch a phrase or a group, as in ("paint stain")?"""
+    tokens = list(_TOKEN.finditer(text))
+    closed = [token for token in tokens if token.lastgroup in ("phrase", "group", "note")]
+    edges = {edge for token in closed for edge in token.span()}
+    for token in tokens:
+        is_stray = token.lastgroup == "bare" and are_sentence_marks(token[0]) and not edges.isdisjoint(token.span())
+        if not is_stray:
+            yield token
+
+
 def _terms(text: str, exact: bool, names_of: NamesOf | None) -> list[Term]:
     """Read the terms in the order typed, applying each operator to the term that follows it."""
     terms: list[Term] = []
     operator = ""
-    for token in _TOKEN.finditer(text):
+    for token in _tokens(text):
         kind = str(token.lastgroup)
         if kind == "both" and not operator:
             continue

@@ -30,6 +30,14 @@ TERMS_IN_TEXTS = [
     ("It is C# here", "C++", False),
     ("비가 오는 날에는", "날에", True),
     ("Wait… what?!", '"?!"', True),
+    ("Wait… what?!", "?!", True),
+    ("Two deadlocks were seen", "deadlock?", True),
+    ("A deadlock was seen", '"deadlock?"', False),
+    ("Is it a deadlock?", '"deadlock?"', True),
+    ("貂蝉拜月", "貂蝉？", True),
+    ("It is C here", "C#?", False),
+    ("Cast the net", ".NET", False),
+    ("Made in the U.S.A. with .NET 1.5", "U.S.A. .NET 1.5.", True),
 ]
 
 
