@@ -74,6 +74,7 @@ class OpenBook:
         """Yield the text of these chapters; with a query, less the blocks that the index rules out.
 
         A search of many books gives the chapters that the index has `proposed`, and passes without filling the cache.
+        It gets those chapters alone even from a cached block, so that every worker gives the same answer.
         """
         is_unknown = self._caches.outlines.get(self._cache_key) is None
         if proposed is not None and is_unknown and self.info.chars <= BLOCK_CHARS:
@@ -83,6 +84,7 @@ class OpenBook:
             return
         # Only the first blocks of a very large book are cached: if each pushed out the last, none would be found again.
         room = self._caches.blocks.size if proposed is None else 0
+        worth_reading = proposed
         for extent in self.outline.blocks:
             room -= block_bytes(extent.chars, extent.paragraphs, self._is_chats)
             wanted = range(max(extent.chapters.start, chapters.start), min(extent.chapters.stop, chapters.stop))
@@ -90,9 +92,9 @@ class OpenBook:
                 continue
             cache_key = (*self._cache_key, extent.chapters.start)
             if (block := self._caches.blocks.get(cache_key)) is None:
-                if proposed is None:
-                    proposed = self._proposed_chapters(query) if query else chapters
-                if not (needed := [number for number in wanted if number in proposed]):
+                if worth_reading is None:
+                    worth_reading = self._proposed_chapters(query) if query else chapters
+                if not (needed := [number for number in wanted if number in worth_reading]):
                     continue
                 if room >= 0:
                     self._snapshot.turn.before_reading(extent.chars, deadline)
@@ -100,7 +102,8 @@ class OpenBook:
                 else:
                     self._snapshot.turn.before_reading(sum(self.outline[number].chars for number in needed), deadline)
                     block = self._read_block(needed)
-            yield Stretch.of(block, None if wanted == extent.chapters else wanted)
+            stretch = Stretch.of(block, None if wanted == extent.chapters else wanted)
+            yield stretch if proposed is None else stretch.limited_to(proposed)
 
     def _proposed_chapters(self, query: Query) -> Collection[int]:
         """Ask the index which chapters may hold any term, since every term's occurrences are counted."""

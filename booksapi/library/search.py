@@ -19,6 +19,7 @@ from booksapi.search.match.speakers import SpeakerFilter
 from booksapi.search.people.leads import Lead, find_leads
 from booksapi.search.query import Query, Within, parse_query
 from booksapi.search.rank.pages import Order, Searched, page_of
+from booksapi.search.rank.relevance import Rarities, rarities_in
 from booksapi.search.rank.windows import Window, text_and_lines, widened
 from booksapi.search.suggest.advice import Adviser, Suggestion
 
@@ -130,6 +131,10 @@ class SearchResult:
             hits.findings.add_forms(term, forms)
         return forms
 
+    def _rarities(self) -> Rarities:
+        scopes = [hits.findings.scope for hits in self._round.books]
+        return rarities_in(self.query, scopes, sum(book.chars for book in self._selection.books))
+
     def page(
         self, order: Order, context: int | None, offset: int, limit: int, max_chars: int
     ) -> tuple[list[tuple[SelectedBook, Window]], bool]:
@@ -138,7 +143,7 @@ class SearchResult:
         for hits in self.books:
             reach = hits.book.usual_reach
             searched.append(Searched(hits.findings, hits.book.titles, reach if context is None else context, reach))
-        page = page_of(searched, order, offset, limit, max_chars)
+        page = page_of(searched, order, offset, limit, max_chars, self._rarities)
         return [(self.books[place].book, window) for place, window in page.windows], page.has_more
 
     def notes(self) -> list[NoteHint]:

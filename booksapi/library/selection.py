@@ -84,6 +84,13 @@ class SelectedBook:
         """The key by which the index names the book."""
         return self._book.key
 
+    @property
+    def chars(self) -> int:
+        """The length of the selected chapters."""
+        if self.chapters == self._book.all_chapters:
+            return self.info.chars
+        return sum(self._book.outline[number].chars for number in self.chapters)
+
     def _check_guard(self, number: int) -> None:
         if self.guard and number > self.guard:
             raise BadRequest(

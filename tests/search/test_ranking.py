@@ -40,3 +40,31 @@ def test_a_large_library_is_searched_in_rounds_that_reach_every_hit(api, monkeyp
     assert sorted((hit["book"], hit["ref"]) for hit in hits) == [
         (book, ref) for book in books for ref in ("1:1", "2:1")
     ]
+
+
+def test_a_search_of_the_library_does_not_depend_on_what_is_cached(api, monkeypatch):
+    filler = [(f"Day {n}", ["It rained on the robe. " * 400]) for n in range(8)]
+    long = api.add([*filler, ("Feast", ["A belt, a belt and a robe.", "Rain. " * 400, "A robe, a robe, a belt."])])
+    short = api.add(
+        [("Ball", ["A robe, a robe, a robe and a belt."]), ("Hunt", ["A belt, a belt, a robe."])], title="B"
+    )
+
+    def replies():
+        whole = [api.get("/api/search", q=q, context=10) for q in ("belt robe", "belt|feast", "belt rob", "belt")]
+        with monkeypatch.context() as patched:
+            patched.setattr(rounds, "ROUND_CHARS", 200_000)  # so only the chapters with both terms are read
+            return [*whole, api.get("/api/search", q="belt robe", context=10)]
+
+    cold = replies()
+    assert cold[0]["total"] == 4 and cold[-1]["terms"][1]["at_least"]
+    for book in (long, short):
+        api.search(book, "robe")
+        assert replies() == cold
+
+
+def test_a_term_weighs_the_same_in_every_book(api):
+    api.add([("One", ["Rain. " * 300, "Rain and a comet."])], title="Wet")
+    api.add([("One", ["Rain."])], title="Dry")
+    api.add([("One", ["A comet."])], title="Sky")
+    books = [hit["book"] for hit in api.get("/api/search", q="comet|rain", context=10, limit=100)["hits"]]
+    assert books.index("sky") < books.index("dry")

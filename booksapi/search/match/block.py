@@ -2,7 +2,7 @@
 
 import threading
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -141,6 +141,7 @@ class Stretch(NamedTuple):
     block: Block
     start: int
     end: int
+    is_searched: NDArray[np.bool_] | None = None  # for each of the block's chapters, where some are left out
 
     @classmethod
     def of(cls, block: Block, chapters: range | None = None) -> "Stretch":
@@ -151,9 +152,24 @@ class Stretch(NamedTuple):
         start, end = block.chapter_starts[indices]
         return cls(block, int(start), int(end))
 
-    def inside(self, positions: Positions) -> slice:
-        """Say which of these sorted positions lie in the stretch."""
-        if self.start == 1 and self.end == len(self.block.codes):
-            return slice(None)
-        first, beyond = positions.searchsorted(np.array([self.start, self.end], dtype=np.int32))
-        return slice(first, beyond)
+    def limited_to(self, chapters: Collection[int]) -> "Stretch":
+        """Leave out all but these chapters, so that a search finds what it would in a block of them alone."""
+        is_searched = np.isin(self.block.chapter_numbers, list(chapters))
+        return self if is_searched.all() else self._replace(is_searched=is_searched)
+
+    @property
+    def chars(self) -> int:
+        """How many characters may be looked at, breaks included."""
+        if self.is_searched is None:
+            return self.end - self.start
+        lengths = np.diff(self.block.chapter_starts.clip(self.start, self.end))
+        return int(lengths[self.is_searched].sum())
+
+    def inside(self, spans: Spans) -> Spans:
+        """Keep the spans that start in the stretch."""
+        if self.start > 1 or self.end < len(self.block.codes):
+            first, beyond = spans.starts.searchsorted(np.array([self.start, self.end], dtype=np.int32))
+            spans = spans.only(slice(first, beyond))
+        if self.is_searched is not None:
+            spans = spans.only(self.is_searched[self.block.chapters_at(spans.starts)])
+        return spans

@@ -161,7 +161,7 @@ class Findings:
             if not spans.size:
                 continue
             if is_one_string and found.block.has_one_form(pattern.pieces[0].text):
-                forms[found.block.text(spans.starts[0], spans.ends[0])] += spans.size
+                forms[found.block.text(spans.starts[0], spans.ends[0]).lower()] += spans.size
             else:
                 forms.update(count_forms(found.block, spans))
 

@@ -25,7 +25,7 @@ def _find_piece(stretch: Stretch, piece: Piece, exact: bool) -> Spans:
         spans = block.find_characters(piece.text, exact)
     else:
         spans = block.vocabulary.find(piece, exact)
-    return spans.only(stretch.inside(spans.starts))
+    return stretch.inside(spans)
 
 
 def _past_spaces(block: Block, positions: Positions) -> Positions:
@@ -63,13 +63,13 @@ class Scope:
     def __init__(
         self, stretches: Iterable[Stretch], deadline: Deadline, speaker_filter: SpeakerFilter | None = None
     ) -> None:
-        self.stretches = [stretch for stretch in stretches if stretch.start < stretch.end]
+        self.stretches = [stretch for stretch in stretches if stretch.chars > 0]
         self.deadline, self.speaker_filter = deadline, speaker_filter
         self._found: dict[tuple[tuple[Piece, ...], bool], list[Spans]] = {}
 
     @property
     def chars(self) -> int:
-        return sum(stretch.end - stretch.start for stretch in self.stretches)
+        return sum(stretch.chars for stretch in self.stretches)
 
     def occurrences(self, pattern: Pattern) -> list[Spans]:
         """Find the pattern in each stretch. The answer is kept, so asking again is free."""

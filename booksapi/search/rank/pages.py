@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from booksapi.search.match.matcher import Findings
 from booksapi.search.match.scope import Scope
-from booksapi.search.rank.relevance import relevance
+from booksapi.search.rank.relevance import Rarities, relevance
 from booksapi.search.rank.windows import Entries, Window
 
 Order = Literal["book", "reverse", "spread", "relevance"]
@@ -68,7 +68,9 @@ def _in_reading_order(
         offset = max(0, offset - len(entries))
 
 
-def _ranked(books: Sequence[Searched], order: Order, offset: int, max_chars: int) -> Iterator[_EntryAddress]:
+def _ranked(
+    books: Sequence[Searched], order: Order, offset: int, max_chars: int, rarities: Callable[[], Rarities]
+) -> Iterator[_EntryAddress]:
     """Yield the entries from the offset on, in an order that needs all of them: spread or relevance."""
     stretches = list(_gathered(books, max_chars))
     if not stretches:
@@ -78,8 +80,9 @@ def _ranked(books: Sequence[Searched], order: Order, offset: int, max_chars: int
     if order == "spread":
         ranking = _spread(int(bounds[-1]))
     else:
+        weights = rarities()
         scores = [
-            relevance(books[book].findings, entries, books[book].titles(), books[book].reach)
+            relevance(books[book].findings, entries, books[book].titles(), books[book].reach, weights)
             for book, entries in stretches
         ]
         ranking = np.argsort(-np.concatenate(scores), kind="stable")
@@ -89,12 +92,14 @@ def _ranked(books: Sequence[Searched], order: Order, offset: int, max_chars: int
         yield _EntryAddress(book, entries, int(number - bounds[stretch]))
 
 
-def page_of(books: Sequence[Searched], order: Order, offset: int, limit: int, max_chars: int) -> HitPage:
+def page_of(
+    books: Sequence[Searched], order: Order, offset: int, limit: int, max_chars: int, rarities: Callable[[], Rarities]
+) -> HitPage:
     """Take up to `limit` entries from the offset on, as many as fit `max_chars`, but at least one."""
     if order in ("book", "reverse"):
         addresses = _in_reading_order(books, offset, max_chars, backwards=order == "reverse")
     else:
-        addresses = _ranked(books, order, offset, max_chars)
+        addresses = _ranked(books, order, offset, max_chars, rarities)
     windows: list[tuple[int, Window]] = []
     room, has_more = max_chars, False
     for book, entries, entry in addresses:

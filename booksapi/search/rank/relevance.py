@@ -1,6 +1,7 @@
 """How likely each entry is to be the passage that is about the query, rather than one that mentions it."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,10 +9,11 @@ from numpy.typing import NDArray
 from booksapi.search.match.matcher import Findings
 from booksapi.search.match.scope import Scope
 from booksapi.search.match.spans import Spans
-from booksapi.search.query import Pattern
+from booksapi.search.query import Pattern, Query
 from booksapi.search.rank.windows import Entries
 
 Scores = NDArray[np.float64]
+Rarities = dict[Pattern, float]
 
 # What each kind of evidence is worth, where a window full of the term is worth 1.
 _IN_CHAPTER, _IN_TITLE, _NEARNESS = 0.8, 2.0, 0.8
@@ -27,9 +29,18 @@ _PRIOR_CHARS = 50_000
 _DOCUMENT_CHARS = 200
 
 
-def rarity(scope: Scope, pattern: Pattern) -> float:
-    """Weigh a pattern by how seldom it occurs in the scope, as an inverse document frequency does."""
-    return math.log(1 + (scope.chars + _PRIOR_CHARS) / (_DOCUMENT_CHARS * (1 + scope.count(pattern))))
+def rarity(count: int, chars: int) -> float:
+    """Weigh a pattern that occurs `count` times in `chars` characters, as an inverse document frequency does."""
+    return math.log(1 + (chars + _PRIOR_CHARS) / (_DOCUMENT_CHARS * (1 + count)))
+
+
+def rarities_in(query: Query, scopes: Sequence[Scope], chars: int) -> Rarities:
+    """Weigh each wanted pattern in all the books together, so that their scores compare.
+
+    `chars` is the length of the selection. That of the scopes would vary with what a worker has cached.
+    """
+    patterns = [pattern for term in query.wanted for pattern in term.patterns]
+    return {pattern: rarity(sum(scope.count(pattern) for scope in scopes), chars) for pattern in patterns}
 
 
 def _count_in(areas: Spans, occurrences: Spans) -> NDArray[np.intp]:
@@ -47,7 +58,7 @@ def _is_in_title(entries: Entries, titles: Scope, pattern: Pattern) -> NDArray[n
     return is_titled[entries.chapters]
 
 
-def relevance(findings: Findings, entries: Entries, titles: Scope, reach: int) -> Scores:
+def relevance(findings: Findings, entries: Entries, titles: Scope, reach: int, rarities: Rarities) -> Scores:
     """Score each entry by its best hit.
 
     Each term scores by its rarity, for how often it is in the window and the chapter, and for being in the title.
@@ -67,10 +78,9 @@ def relevance(findings: Findings, entries: Entries, titles: Scope, reach: int) -
             evidence = in_window / (in_window + _HALF_IN_WINDOW)
             evidence += _IN_CHAPTER * in_chapter / (in_chapter + _HALF_IN_CHAPTER * length_factors)
             evidence += np.where(_is_in_title(entries, titles, pattern), _IN_TITLE, 0)
-            best = np.maximum(best, evidence * rarity(findings.scope, pattern))
+            best = np.maximum(best, evidence * rarities[pattern])
         scores += best
-        total_rarity += max(rarity(findings.scope, pattern) for pattern in term.patterns)
+        total_rarity += max(rarities[pattern] for pattern in term.patterns)
     if len(findings.query.wanted) > 1:
         scores += _NEARNESS * total_rarity / (1 + entries.spreads / (reach * _HALF_NEARNESS))
-    # Rarity says which term matters more. Across books it must not favour the book that says least of them.
-    return np.maximum.reduceat(scores, entries.firsts) / total_rarity
+    return np.maximum.reduceat(scores, entries.firsts)

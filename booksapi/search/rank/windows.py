@@ -32,10 +32,12 @@ class Window(NamedTuple):
     unshown: int  # matches in these paragraphs that lie beyond the text
 
 
-def _best_cut(block: Block, floor: int, first: int, last: int, ideal: int) -> int:
-    """Choose where to cut the text between `first` and `last`, reading nothing before `floor`."""
+def _best_cut(block: Block, first: int, last: int, ideal: int) -> int:
+    """Choose where to cut a chapter between `first` and `last`. Which chapters lie beside it makes no difference."""
+    floor, ceiling = block.chapter_round(first)
     base = max(first - _MARGIN, floor)
-    return base + cut_near(block.text(base, last + _MARGIN), first - base, last - base, ideal - base)
+    text = block.text(base, min(last + _MARGIN, ceiling))
+    return base + cut_near(text, first - base, last - base, ideal - base)
 
 
 def _farthest(context: int) -> int:
@@ -51,9 +53,9 @@ def widened(block: Block, start: int, end: int, context: int, room: int) -> tupl
     least = ideal - ideal // _LEEWAY
     wide_start, wide_end = floor, ceiling - 1
     if start - most > wide_start:
-        wide_start = _best_cut(block, floor, start - most, start - least, start - ideal)
+        wide_start = _best_cut(block, start - most, start - least, start - ideal)
     if end + most < wide_end:
-        wide_end = _best_cut(block, floor, end + least, end + most, end + ideal)
+        wide_end = _best_cut(block, end + least, end + most, end + ideal)
     return wide_start, wide_end
 
 

@@ -187,7 +187,7 @@ class Adviser:
         return words
 
     def _pattern_weight(self, pattern: Pattern) -> float:
-        weight = min(rarity(self._scope, pattern), _GREATEST_RARITY)
+        weight = min(rarity(self._scope.count(pattern), self._scope.chars), _GREATEST_RARITY)
         weight += _WEIGHT_PER_CHARACTER * min(len(pattern.text), _MOST_CHARACTERS_WEIGHED)
         return weight * _IN_A_TITLE if self._titles.count(pattern) else weight
 

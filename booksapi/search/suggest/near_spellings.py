@@ -17,7 +17,7 @@ from rapidfuzz.distance import OSA
 
 from booksapi.search.match.block import Stretch
 from booksapi.search.match.scope import Scope, count_forms
-from booksapi.search.match.spans import Positions
+from booksapi.search.match.spans import Positions, Spans
 from booksapi.search.query import phrase
 from booksapi.text.characters import UNSPACED, codes_of, fold, fold_table, kind_table
 from booksapi.text.common_words import SELDOM_IN_A_TERM
@@ -111,6 +111,7 @@ def _likeness(typed: str, found: str) -> float:
 def _texts_at(stretch: Stretch, starts: Positions, length: int) -> Counter[str]:
     """Count the runs of unspaced characters of this length that start at these positions, folded."""
     starts = starts[(starts >= stretch.start) & (starts + length <= stretch.end)]
+    starts = stretch.inside(Spans(starts, starts + length)).starts
     rows = fold_table()[stretch.block.codes[starts[:, None] + np.arange(length)]]
     is_unspaced = (kind_table()[rows] == UNSPACED).all(axis=1)
     # A row of 32-bit codes is laid out as NumPy's strings are, so it can be read as one.
