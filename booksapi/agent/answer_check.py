@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from booksapi.library.notes import Note, citations_in
+from booksapi.errors import BadRequest
+from booksapi.library.notes import Note, citations_in, quotes_in
 from booksapi.library.view import View
 from booksapi.search.quotes import letters_of
 
 _BARE_REF = re.compile(r"(?:\[@?|\(@)((?:[a-z0-9-]+/)?\d+:\d+)[\])]")
-_QUOTE = re.compile(r'“([^“”]{1,2000})”|「([^「」]{1,2000})」|"([^"\n]{1,2000})"')
 # Anything shorter is a name or a term in quotation marks.
 _SHORTEST_QUOTE_BYTES = 18
 _LONGEST_QUOTE_SHOWN = 200
@@ -23,13 +23,21 @@ def with_citations(answer: str, book: str | None) -> str:
     return _BARE_REF.sub(citation, answer)
 
 
+def _is_in_book(view: View, book: str, quote: str) -> bool:
+    try:
+        passages = view.check_quote(view.book(book), quote, limit=1).passages
+    except BadRequest:  # it is too long to look for
+        return False
+    return any(passage.is_true for passage in passages)
+
+
 def faults_in(view: View, answer: str, book: str | None) -> Iterator[str]:
     """Say which citations are wrong, and which quotes without one are not in the book."""
     for problem in view.notes.citation_checker().problems(Note(book or "", "answer", answer, "", 0)):
         yield problem.detail
-    cited = {group.quote for group in citations_in(answer)}
-    for quote in (next(filter(None, found.groups())) for found in _QUOTE.finditer(answer)):
-        if quote in cited or len(letters_of(quote).encode()) < _SHORTEST_QUOTE_BYTES:
+    cited = [group.quote for group in citations_in(answer)]
+    for quote in quotes_in(answer):
+        if len(letters_of(quote).encode()) < _SHORTEST_QUOTE_BYTES or any(quote in checked for checked in cited):
             continue
-        if not book or view.check_quote(view.book(book), quote, limit=1).verdict != "exact":
+        if not book or not _is_in_book(view, book, quote):
             yield f"“{quote[:_LONGEST_QUOTE_SHOWN]}” has no citation, and was not found in those words."

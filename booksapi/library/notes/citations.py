@@ -11,22 +11,51 @@ from booksapi.model import Ref
 from booksapi.notes.links import Citation, Cited, citations_in
 from booksapi.notes.note import Note
 from booksapi.search.deadline import Deadline
-from booksapi.search.quotes import Passage, judge_quote, letters_of, quoted_parts
+from booksapi.search.quotes import Passage, is_quoted_in, judge_quote, quoted_parts
 
 # How many paragraphs a quote may run on for, before or after the one cited.
 _REACH = 12
 _MOST_PASSAGES = 200
+_LONGEST_QUOTE_SHOWN = 200
 
 
 class NoteProblem(NamedTuple):
+    """Something that is wrong with a note."""
+
     path: str
     kind: str
     detail: str
     ref: str | None = None  # where the quoted words are
 
 
-def _short(text: str) -> str:
-    return text if len(text) <= 200 else text[:199] + "…"
+class _Whereabouts(NamedTuple):
+    """What a book has in place of a quote that is not where it is cited."""
+
+    description: str
+    ref: str | None = None  # of the passage that was surely meant
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_QUOTE_SHOWN else text[: _LONGEST_QUOTE_SHOWN - 1] + "…"
+
+
+def _is_quoted_at(quote: str, citation: Citation, book: OpenBook) -> bool:
+    """Tell whether the quote is true of the book at a place that touches a cited paragraph."""
+    chapter, first = citation.ref
+    last = citation.last_paragraph
+    start = max(1, first - _REACH)
+    paragraphs = book.paragraphs_from(Ref(chapter, start), last + _REACH - start + 1, chapter)
+    before = "".join(f"{each.text}\n" for each in paragraphs if each.ref.paragraph < first)
+    cited = "\n".join(each.text for each in paragraphs if first <= each.ref.paragraph <= last)
+    after = "".join(f"\n{each.text}" for each in paragraphs if each.ref.paragraph > last)
+    return is_quoted_in(quote, cited, before, after)
+
+
+def _nearest_to(ref: Ref, passages: list[Passage]) -> Passage:
+    def distance(passage: Passage) -> tuple[int, int]:
+        return abs(passage.first.chapter - ref.chapter), abs(passage.first.paragraph - ref.paragraph)
+
+    return min(passages, key=distance)
 
 
 class CitationChecker:
@@ -46,76 +75,53 @@ class CitationChecker:
     def _selected(self, book: OpenBook) -> SelectedBook:
         return SelectedBook.of(book, [self._to_chapter])
 
-    def _fault(self, citation: Citation, own_book: str) -> str | None:
-        if not (book := self._book(citation.book or own_book)):
-            return f"the library has no book {citation.book or own_book}; cite one as [@book-id/{citation.ref}]"
-        chapter = citation.ref.chapter
-        if chapter not in self._selected(book).chapters:
-            return f"the chapters are 1 to {self._selected(book).chapters[-1]}"
+    def _fault(self, citation: Citation, book_id: str) -> str | None:
+        """Say why the cited paragraphs do not exist, or None if they do."""
+        if not (book := self._book(book_id)):
+            return f"the library has no book {book_id}; cite one as [@book-id/{citation.ref}]"
+        chapter, chapters = citation.ref.chapter, self._selected(book).chapters
+        if chapter not in chapters:
+            return f"the chapters are 1 to {chapters[-1]}"
         count = book.outline[chapter].paragraphs
-        is_there = 1 <= citation.ref.paragraph <= citation.last_paragraph <= count
-        return None if is_there else f"chapter {chapter} has {count} paragraphs"
+        exists = 1 <= citation.ref.paragraph <= citation.last_paragraph <= count
+        return None if exists else f"chapter {chapter} has {count} paragraphs"
 
-    def _is_quoted_there(self, quote: str, citation: Citation, book: OpenBook) -> bool:
-        """Punctuation and omissions aside. The quote has to touch a paragraph that is cited."""
-        chapter, first = citation.ref
-        start = max(1, first - _REACH)
-        around = book.paragraphs_from(Ref(chapter, start), citation.last_paragraph + _REACH - start + 1, chapter)
-        before, cited_text, after = (
-            letters_of(" ".join(paragraph.text for paragraph in around[part]))
-            for part in (
-                slice(first - start),
-                slice(first - start, citation.last_paragraph - start + 1),
-                slice(citation.last_paragraph - start + 1, None),
-            )
-        )
-        text, (head, *rest) = before + cited_text + after, map(letters_of, quoted_parts(quote))
-        at = text.find(head)
-        while 0 <= at < len(before) + len(cited_text):
-            end = at + len(head)
-            for part in rest:
-                end = found + len(part) if end >= 0 and (found := text.find(part, end)) >= 0 else -1
-            if end > len(before):
-                return True
-            at = text.find(head, at + 1)
-        return False
-
-    def _whereabouts(self, quote: str, citation: Citation, book: OpenBook) -> tuple[str, Passage | None]:
-        """What the book does say, and the passage if it is the one meant."""
+    def _whereabouts(self, quote: str, citation: Citation, book: OpenBook) -> _Whereabouts:
+        """Look for the quote, or for something like it, in the whole book."""
         try:
             judgement = judge_quote(self._selected(book).text(self._deadline), quote, _MOST_PASSAGES)
         except BadRequest:
-            return "check_quote finds the true wording", None
+            return _Whereabouts("check_quote finds the true wording")
         if not judgement.passages:
-            return "the book does not say it anywhere", None
-        passage = min(
-            judgement.passages, key=lambda near: [abs(a - b) for a, b in zip(near.first, citation.ref, strict=True)]
-        )
-        there = citation._replace(ref=passage.first)
+            return _Whereabouts("the book does not say it anywhere")
+        passage = _nearest_to(citation.ref, judgement.passages)
+        wording, place = _shortened(passage.text), citation._replace(ref=passage.first)
         if judgement.verdict == "absent":
-            return f"the nearest that the book has is “{_short(passage.text)}” {there}", None
-        return f"it is at {there}" if not passage.errors else f"the book has “{_short(passage.text)}” {there}", passage
+            return _Whereabouts(f"the nearest that the book has is “{wording}” {place}")
+        description = f"it is at {place}" if passage.is_true else f"the book has “{wording}” {place}"
+        return _Whereabouts(description, str(passage.first))
 
     def _check(self, note: Note, cited: Cited) -> Iterator[NoteProblem]:
-        faults = {citation: self._fault(citation, note.book) for citation in cited.citations}
+        """Check citations that stand together. Their quote need be true of only one of them."""
+        faults = {citation: self._fault(citation, citation.book or note.book) for citation in cited.citations}
         books = {citation: book for citation in faults if (book := self._book(citation.book or note.book))}
-        has_words = bool(quoted_parts(cited.quote))
-        is_true = not has_words or any(
-            self._is_quoted_there(cited.quote, c, book) for c, book in books.items() if not faults[c]
-        )
-        whereabouts, passage = "", None
-        if not is_true and books:
-            whereabouts, passage = self._whereabouts(cited.quote, *next(iter(books.items())))
-        ref = str(passage.first) if passage else None
+        existing = [citation for citation in books if not faults[citation]]
+        whereabouts = None
+        has_quote = bool(books and quoted_parts(cited.quote))
+        if has_quote and not any(_is_quoted_at(cited.quote, citation, books[citation]) for citation in existing):
+            first_citation = next(iter(books))
+            whereabouts = self._whereabouts(cited.quote, first_citation, books[first_citation])
         for citation, fault in faults.items():
-            if fault:
-                also = f" As for the quote, {whereabouts}." if whereabouts else ""
-                yield NoteProblem(note.path, "bad_ref", f"{citation} does not exist: {fault}.{also}", ref)
-        if not is_true and (sound := [citation for citation in books if not faults[citation]]):
-            yield NoteProblem(
-                note.path, "misquote", f"“{_short(cited.quote)}” is not at {sound[0]}: {whereabouts}.", ref
-            )
+            if fault and whereabouts:
+                detail = f"{citation} does not exist: {fault}. As for the quote, {whereabouts.description}."
+                yield NoteProblem(note.path, "bad_ref", detail, whereabouts.ref)
+            elif fault:
+                yield NoteProblem(note.path, "bad_ref", f"{citation} does not exist: {fault}.")
+        if whereabouts and existing:
+            detail = f"“{_shortened(cited.quote)}” is not at {existing[0]}: {whereabouts.description}."
+            yield NoteProblem(note.path, "misquote", detail, whereabouts.ref)
 
     def problems(self, note: Note) -> Iterator[NoteProblem]:
+        """Yield what is wrong with each of the note's citations."""
         for cited in citations_in(note.content):
             yield from self._check(note, cited)
