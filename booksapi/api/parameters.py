@@ -70,12 +70,17 @@ IfRevision = Annotated[
 ]
 DryRun = Annotated[bool, Field(description="Say what would happen, and change nothing.")]
 Reader = Annotated[str | None, Field(description="The page where a person can read a ref: link your citations to it.")]
+Withheld = Annotated[str | None, Field(description="Says that the spoiler guard has left out notes, but not which.")]
 Speaker = Annotated[
     Literal["user", "assistant", "tool"] | None,
     BeforeValidator(_speaker_named),
     Field(description="In a chat archive: only what this speaker said."),
 ]
 Tags = Annotated[list[str], BeforeValidator(_split_list)]
+
+
+def withheld_notice(has_withheld: bool) -> str | None:
+    return "Notes that cite nothing, or a chapter after to_chapter, were left out." if has_withheld else None
 
 
 def paged(

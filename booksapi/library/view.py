@@ -21,6 +21,7 @@ from booksapi.library.selection import ChapterName, SelectedBook, Selection
 from booksapi.library.snapshot import Snapshot
 from booksapi.model import BookInfo
 from booksapi.search.deadline import Deadline
+from booksapi.search.query import Query
 from booksapi.search.quotes import Judgement, judge_quote
 
 if TYPE_CHECKING:
@@ -84,10 +85,16 @@ class View:
     def _deadline(self) -> Deadline:
         return Deadline(self._library.settings.search_seconds)
 
+    def _hints(self, selection: Selection) -> NoteHints:
+        return NoteHints(self._library.vault, {book.id: book.guard for book in selection.books})
+
     def search(self, selection: Selection, request: SearchRequest) -> SearchResult:
         """Search the selection, with each `@name` standing for the names that its notes give."""
-        hints = NoteHints(self._library.vault, {book.id: book.guard for book in selection.books})
-        return SearchResult(self._catalog, selection, request, hints, self._deadline())
+        return SearchResult(self._catalog, selection, request, self._hints(selection), self._deadline())
+
+    def withholds_notes_on(self, selection: Selection, query: Query) -> bool:
+        """Tell whether the spoiler guard keeps a search from naming a note, or from using its aliases."""
+        return self._hints(selection).withholds_any(query)
 
     def check_quote(self, book: SelectedBook, quote: str, limit: int, offset: int = 0) -> Judgement:
         return judge_quote(book.text(self._deadline()), quote, limit, offset)

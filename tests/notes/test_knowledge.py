@@ -77,6 +77,7 @@ def test_notes_steer_a_search(notes, api):
     assert api.refs(notes.book, "@wasps") == ["1:2", "2:1", "3:1"]
     pointer = {"path": "pests.md", "title": "Wasps", "status": "refuted"}
     assert api.search(notes.book, "frost")["notes"] == [pointer | {"summary": "Not the cause."}]
+    notes.write("pests.md", " [@1:2]", mode="append")
     assert api.search(notes.book, "frost", to_chapter=1)["notes"] == [pointer]
 
 

@@ -13,7 +13,9 @@ from booksapi.api.parameters import (
     NotesToChapter,
     Offset,
     Reader,
+    Withheld,
     paged,
+    withheld_notice,
 )
 from booksapi.api.registry import Door, Link, Parameters, Reply, link, operation
 from booksapi.library.notes import Note
@@ -88,6 +90,7 @@ class BookReply(BookEntry):
     reader: Reader = None
     notes: list[NoteEntry] = Field(description="The latest notes, as many as fit; links.memory has them all.")
     notes_total: int
+    withheld: Withheld = None
     rules: str | None = Field(description="The user's rules for keeping notes.")
     todos: list[Todo] | None = Field(None, description="For _personal: what is open, the soonest due first.")
 
@@ -128,6 +131,7 @@ def get_book(view: View, asked: GetBook, door: Door) -> BookReply:
         reader=None if is_personal else door.reader_url(info.id),
         notes=_index_of(notes),
         notes_total=len(notes),
+        withheld=withheld_notice(view.notes.withholds_any(info.id, asked.to_chapter)),
         rules=rules if rules is None or len(rules) <= _RULES_CHARS else f"{rules[:_RULES_CHARS]}… (cut here)",
         todos=todos,
     )

@@ -16,7 +16,9 @@ from booksapi.api.parameters import (
     Offset,
     Since,
     Until,
+    Withheld,
     paged,
+    withheld_notice,
 )
 from booksapi.api.registry import Link, Parameters, Reply, again, operation
 from booksapi.library.notes import Note
@@ -68,6 +70,7 @@ class NoteList(Reply):
     book: str
     total: int
     notes: list[NoteEntry]
+    withheld: Withheld = None
     next: Link | None
 
 
@@ -78,13 +81,17 @@ def list_memory(view: View, asked: ListMemory) -> NoteList:
     wanted = NoteFilter(asked.status, period_of(asked.since, asked.until), asked.folder, asked.type, asked.tag)
     notes = view.notes.listed(book, asked.to_chapter, wanted)
     page, rest = paged("list_memory", asked, notes, lambda note: len(note.summary) + len(note.title))
-    return NoteList(book=book, total=len(notes), notes=[note_entry(note) for note in page], next=rest)
+    withheld = withheld_notice(view.notes.withholds_any(book, asked.to_chapter))
+    return NoteList(
+        book=book, total=len(notes), notes=[note_entry(note) for note in page], withheld=withheld, next=rest
+    )
 
 
 class ReadMemory(Parameters):
     book: NotesBook
     path: Annotated[str, Field(description="The note's path, or a name that a [[link]] would find it by.")]
     revision: Annotated[str | None, Field(description="An earlier revision, from memory_history.")] = None
+    to_chapter: NotesToChapter = None
     max_chars: MaxChars = DEFAULT_MAX_CHARS
     offset: Annotated[int, Field(ge=0, le=10**9, description="How many characters to skip; next sets it.")] = 0
 
@@ -102,6 +109,7 @@ class NoteText(Reply):
     revision: str
     wikilinks: list[Wikilink]
     backlinks: list[str]
+    withheld: Withheld = None
     next: Link | None = Field(description="The rest of the content. Read it all before you replace the note.")
 
 
@@ -113,7 +121,8 @@ class NoteText(Reply):
 def read_memory(view: View, asked: ReadMemory) -> NoteText:
     """A note, with its revision, links and backlinks."""
     book = view.notes.book_id(asked.book)
-    note, targets, backlinks = view.notes.with_links(view.notes.find(book, asked.path, asked.revision))
+    note = view.notes.find(book, asked.path, asked.revision, asked.to_chapter)
+    linked = view.notes.with_links(note, asked.to_chapter)
     beyond = asked.offset + asked.max_chars
     return NoteText(
         book=book,
@@ -122,9 +131,10 @@ def read_memory(view: View, asked: ReadMemory) -> NoteText:
         revision=note.revision,
         wikilinks=[
             Wikilink(target=target, book=to.book if to and to.book != book else None, path=to.path if to else None)
-            for target, to in targets.items()
+            for target, to in linked.targets.items()
         ],
-        backlinks=[path_from(book, source) for source in backlinks],
+        backlinks=[path_from(book, source) for source in linked.backlinks],
+        withheld=withheld_notice(linked.withholds_any),
         next=again("read_memory", asked, offset=beyond, revision=note.revision) if beyond < len(note.content) else None,
     )
 

@@ -16,7 +16,9 @@ from booksapi.api.parameters import (
     Offset,
     Since,
     Until,
+    Withheld,
     paged,
+    withheld_notice,
 )
 from booksapi.api.registry import Link, Parameters, Reply, link, operation
 from booksapi.library.notes import Note
@@ -55,12 +57,13 @@ class RecalledNotes(Reply):
     total: int
     some_terms_only: bool = Field(False, description="No note has every term, so these have some.")
     notes: list[RecalledNote]
+    withheld: Withheld = None
     notice: str | None = Field(None, description="Why recall by meaning gave less than it might.")
     next: Link | None
 
 
-def _entry(note: Note, max_chars: int, match: Literal["meaning"] | None = None) -> RecalledNote:
-    is_cut = len(note.content) > max_chars
+def _entry(note: Note, asked: Recall, match: Literal["meaning"] | None = None) -> RecalledNote:
+    rest = link("read_memory", book=note.book, path=note.path, offset=asked.max_chars, to_chapter=asked.to_chapter)
     return RecalledNote(
         book=note.book,
         path=note.path,
@@ -68,8 +71,8 @@ def _entry(note: Note, max_chars: int, match: Literal["meaning"] | None = None) 
         cold=note.is_cold,
         match=match,
         revision=note.revision,
-        content=note.content[:max_chars],
-        rest=link("read_memory", book=note.book, path=note.path, offset=max_chars) if is_cut else None,
+        content=note.content[: asked.max_chars],
+        rest=rest if len(note.content) > asked.max_chars else None,
     )
 
 
@@ -88,10 +91,16 @@ def recall(view: View, asked: Recall) -> RecalledNotes:
     wanted = NoteFilter(status, period_of(asked.since, asked.until), without_superseded=not asked.status)
     found = view.notes.recall(asked.book, asked.q, asked.to_chapter, wanted)
     page, rest = paged("recall", asked, found.notes, lambda note: len(note.content))
-    entries, notice = [_entry(note, asked.max_chars) for note in page], None
+    entries, notice = [_entry(note, asked) for note in page], None
     if asked.q and not rest:
         nearest, notice = view.notes.nearest_in_meaning(asked.q, found.others)
-        entries += [_entry(note, asked.max_chars, "meaning") for note in _fitting_after(page, nearest, asked.max_chars)]
+        entries += [_entry(note, asked, "meaning") for note in _fitting_after(page, nearest, asked.max_chars)]
+    has_withheld = asked.book is not None and view.notes.withholds_any(view.notes.book_id(asked.book), asked.to_chapter)
     return RecalledNotes(
-        total=len(found.notes), some_terms_only=found.is_partial, notes=entries, notice=notice, next=rest
+        total=len(found.notes),
+        some_terms_only=found.is_partial,
+        notes=entries,
+        withheld=withheld_notice(has_withheld),
+        notice=notice,
+        next=rest,
     )

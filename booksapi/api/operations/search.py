@@ -30,7 +30,9 @@ from booksapi.api.parameters import (
     Speaker,
     ToChapter,
     Until,
+    Withheld,
     WithinReach,
+    withheld_notice,
 )
 from booksapi.api.registry import Door, Link, Parameters, Reply, again, operation
 from booksapi.library.search import SearchRequest, SearchResult
@@ -88,6 +90,7 @@ class Results(Reply):
     books: list[BookTotal] | None = Field(None, description="Across the library: the books with the most hits.")
     chapters: list[TitledChapter] | None = Field(None, description="Chapters whose titles match.")
     notes: list[NotePointer] | None = Field(None, description="Notes about the terms: read them before chasing a lead.")
+    withheld: Withheld = None
     hits: list[Hit]
     advice: Advice | None = None
     reader: Reader = None
@@ -157,6 +160,7 @@ def search(view: View, asked: Search, door: Door) -> Results:
         books=None if book else _book_totals(result),
         chapters=_titled_chapters(result, request, asked.offset, names_book=not book) or None,
         notes=note_pointers(result, selection),
+        withheld=withheld_notice(view.withholds_notes_on(selection, result.query)),
         hits=[hit_of(source, window, names_book=not book) for source, window in entries],
         advice=advice_for(result, selection, asked),
         reader=door.reader_url(book or "{book}") if result.total and not asked.offset else None,

@@ -25,7 +25,9 @@ from booksapi.api.parameters import (
     Speaker,
     ToChapter,
     Until,
+    Withheld,
     WithinReach,
+    withheld_notice,
 )
 from booksapi.api.registry import Parameters, Reply, operation
 from booksapi.library.search import BookHits, SearchRequest
@@ -74,6 +76,7 @@ class Shape(Reply):
     peaks: list[Peak]
     leads: list[LeadEntry]
     notes: list[NotePointer] | None = None
+    withheld: Withheld = None
     advice: Advice | None = None
 
 
@@ -118,5 +121,6 @@ def trace(view: View, asked: Trace) -> Shape:
         peaks=[Peak(chapter=n, title=book.chapter(n).title, total=by_chapter[n]) for n in peaks],
         leads=[LeadEntry(term=term, near=near, count=count) for term, near, count in hits.leads()] if hits else [],
         notes=note_pointers(result, selection),
+        withheld=withheld_notice(view.withholds_notes_on(selection, result.query)),
         advice=advice_for(result, selection, asked),
     )

@@ -6,6 +6,14 @@ from booksapi.model import Period
 from booksapi.notes.note import Note, name_key
 
 
+def is_spoiler(note: Note, guard: int | None) -> bool:
+    """Tell whether the spoiler guard withholds a note: one that cites a later chapter, or that cites nothing.
+
+    A note that cites nothing may know anything, and even its name or its aliases may be the whole mystery.
+    """
+    return guard is not None and not 0 < note.last_cited <= guard
+
+
 def _is_under(name: str, parent: str) -> bool:
     """Tell whether a path or a nested tag lies at or below another."""
     prefix = f"{name_key(parent).strip('/#')}/".lstrip("/")

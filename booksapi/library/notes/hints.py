@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
+from booksapi.library.notes.filters import is_spoiler
 from booksapi.notes.note import Note, name_key
 from booksapi.notes.vault import Graph, Vault
 from booksapi.search.query import Query
@@ -37,13 +38,13 @@ class NoteHints:
         return [note for book in self._books for note in graph.index(book).named(name_key(name), recheck=True)]
 
     def _is_spoiler(self, note: Note) -> bool:
-        guard = self._guards[note.book]
-        return guard is not None and note.last_cited > guard
+        return is_spoiler(note, self._guards[note.book])
 
     def names_of(self, name: str) -> list[str]:
-        """Return the title and the aliases of each note that has this name."""
-        notes = self._named(name, Graph(self._vault, self._books))
-        if any(map(self._is_spoiler, notes)):  # that two names are one person may be the whole mystery
+        """Return the title and the aliases of each note that has this name. A withheld note gives only that name."""
+        named = self._named(name, Graph(self._vault, self._books))
+        notes = [note for note in named if not self._is_spoiler(note)]
+        if named and not notes:
             return [name]
         names: list[str] = []
         for note in [note for note in notes if note.status != "superseded"] or notes:
@@ -52,15 +53,26 @@ class NoteHints:
             names += [*stated, name] if is_by_file_name else stated
         return list(dict.fromkeys(names))
 
-    def notes_on(self, query: Query) -> list[NoteHint]:
+    def _named_like(self, query: Query) -> list[Note]:
         """Find the notes that are named like one of the terms, or like all of them together."""
         if not any(self._recent_graph.index(book) for book in self._books):
             return []
         names = [pattern.text for term in query.terms for pattern in term.patterns]
         if len(names) > 1:
             names.insert(0, " ".join(names))
-        notes = dict.fromkeys(note for name in names for note in self._named(name, self._recent_graph))
-        return [self._hint(note) for note in notes if not self._is_spoiler(note)][:_MOST_NOTES]
+        return list(dict.fromkeys(note for name in names for note in self._named(name, self._recent_graph)))
+
+    def notes_on(self, query: Query) -> list[NoteHint]:
+        """Point to the notes on the query's terms that the spoiler guard leaves."""
+        return [self._hint(note) for note in self._named_like(query) if not self._is_spoiler(note)][:_MOST_NOTES]
+
+    def withholds_any(self, query: Query) -> bool:
+        """Tell whether the spoiler guard withholds a note on the query's terms.
+
+        It gives no count, since one note for two names would show that they are one person.
+        """
+        is_guarded = any(self._guards[book] is not None for book in self._books)
+        return is_guarded and any(map(self._is_spoiler, self._named_like(query)))
 
     def _hint(self, note: Note) -> NoteHint:
         summary = note.summary if self._guards[note.book] is None else ""

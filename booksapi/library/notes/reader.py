@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from booksapi.access import Grant, Permission
-from booksapi.errors import BadRequest
+from booksapi.errors import BadRequest, NotFound, shown
 from booksapi.library.catalog import Catalog
 from booksapi.library.notes.citations import CitationChecker, NoteProblem
-from booksapi.library.notes.filters import NoteFilter
+from booksapi.library.notes.filters import NoteFilter, is_spoiler
 from booksapi.library.notes.hints import NoteHints
 from booksapi.library.notes.lint import check_notes
 from booksapi.library.notes.meaning import NearestNotes, nearest_notes
@@ -29,6 +29,7 @@ class LinkedNote(NamedTuple):
     note: Note
     targets: dict[str, Note | None]  # where each of its links leads
     backlinks: list[Note]
+    withholds_any: bool  # the spoiler guard has left out a link
 
 
 def path_from(book: str, note: Note) -> str:
@@ -80,36 +81,60 @@ class NoteReader:
     def _all(self, book: str) -> list[Note]:
         return list(self._vault.notebook(book).index.refresh().notes.values())
 
-    def _admitted(self, notes: Sequence[Note], guard: int | None, wanted: NoteFilter) -> list[Note]:
-        # A note that cites nothing may know anything.
-        return [note for note in notes if (guard is None or 0 < note.last_cited <= guard) and wanted.admits(note)]
+    def _unspoiled(self, book: str, guard: int | None) -> list[Note]:
+        return [note for note in self._all(book) if not is_spoiler(note, guard)]
+
+    def withholds_any(self, book: str, to_chapter: ChapterName | None) -> bool:
+        """Tell whether the spoiler guard withholds any of a book's notes.
+
+        No query or filter narrows this, since the answer would then show what a withheld note says.
+        """
+        guard = self._guard(book, to_chapter)
+        return guard is not None and any(is_spoiler(note, guard) for note in self._all(book))
 
     def listed(self, book: str, to_chapter: ChapterName | None = None, wanted: NoteFilter | None = None) -> list[Note]:
         """List a book's notes in the order of their paths."""
-        notes = self._admitted(self._all(book), self._guard(book, to_chapter), wanted or NoteFilter())
-        return sorted(notes, key=lambda note: note.path)
+        notes = self._unspoiled(book, self._guard(book, to_chapter))
+        return sorted(filter((wanted or NoteFilter()).admits, notes), key=lambda note: note.path)
 
     def recent_paths(self, book: str) -> list[str]:
         """List the paths of a book's notes quickly. One that was just added by hand may be missing."""
         return list(self._vault.notebook(book).index.refresh(for_hints=True).notes)
 
-    def find(self, book: str, path: str, revision: str | None = None) -> Note:
+    def find(self, book: str, path: str, revision: str | None = None, to_chapter: ChapterName | None = None) -> Note:
         """Find a note by its path, or by a name that a link would find it by; at an earlier revision if asked."""
-        notebook = self._vault.notebook(book)
+        notebook, guard = self._vault.notebook(book), self._guard(book, to_chapter)
         note = notebook.find(path) or Graph(self._vault, [book]).resolve(path, book)
         if revision and (note is None or note.revision != revision):
             self._grant.require(Permission.WRITE_NOTES, "An old revision")
-            return notebook.old(note.path if note else path, revision)
+            note = notebook.old(note.path if note else path, revision)
         if note is None:
-            raise notebook.missing(path, with_history=self._grant.allows(Permission.WRITE_NOTES))
+            # Its history would tell the name that it was moved to.
+            raise notebook.missing(path, with_history=guard is None and self._grant.allows(Permission.WRITE_NOTES))
+        if is_spoiler(note, guard):
+            raise NotFound(
+                "note_withheld",
+                f"The note {shown(path)} is withheld: it cites nothing, or a chapter after to_chapter ({guard}).",
+                "list_memory with that to_chapter lists those that can be read.",
+            )
         return note
 
-    def with_links(self, note: Note) -> LinkedNote:
-        graph = Graph(self._vault, self.linkable_books(note.book))
+    def with_links(self, note: Note, to_chapter: ChapterName | None = None) -> LinkedNote:
+        """Follow a note's links both ways. One to a withheld note leads nowhere, and one from it is left out."""
+        graph, guard = Graph(self._vault, self.linkable_books(note.book)), self._guard(note.book, to_chapter)
+
+        def is_withheld(other: Note | None) -> bool:
+            return other is not None and other.book == note.book and is_spoiler(other, guard)
+
         targets = list(dict.fromkeys(link.target for link in note.links))[:_MOST_LINKS]
-        sources = sorted((source for source, _ in graph.links_to(note)), key=lambda each: path_from(note.book, each))
         resolved = {target: graph.resolve(target, note.book, note.path) for target in targets}
-        return LinkedNote(note, resolved, sources[:_MOST_LINKS])
+        sources = sorted((source for source, _ in graph.links_to(note)), key=lambda each: path_from(note.book, each))
+        return LinkedNote(
+            note,
+            {target: None if is_withheld(other) else other for target, other in resolved.items()},
+            [source for source in sources if not is_withheld(source)][:_MOST_LINKS],
+            withholds_any=any(map(is_withheld, [*resolved.values(), *sources])),
+        )
 
     def history(self, book: str, path: str | None) -> list[Change]:
         """List the changes to one note, or to all of a book's, the newest first."""
@@ -134,12 +159,13 @@ class NoteReader:
             )
         books = [self.book_id(asked)] if asked else self.books()
         guards = {book: self._guard(book, to_chapter) for book in books}
-        query = parse_query(q, names_of=NoteHints(self._vault, dict.fromkeys(books)).names_of) if q else None
-        groups, admitted = [], set()
+        query = parse_query(q, names_of=NoteHints(self._vault, guards).names_of) if q else None
+        groups: list[NoteGroup] = []
+        admitted: set[Note] = set()
         for book in books:
-            opened, notes = self._catalog.with_id(book), self._all(book)
-            groups.append(NoteGroup(opened.language if opened else "en", notes))
-            admitted.update(self._admitted(notes, guards[book], wanted))
+            opened, notes = self._catalog.with_id(book), self._unspoiled(book, guards[book])
+            groups.append(NoteGroup(opened.language if opened else "en", notes, is_guarded=guards[book] is not None))
+            admitted.update(filter(wanted.admits, notes))
         return recall(groups, query, admitted, self._library.caches.blocks)
 
     def nearest_in_meaning(self, q: str, notes: Sequence[Note]) -> NearestNotes:

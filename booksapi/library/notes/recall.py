@@ -30,10 +30,11 @@ _MOST_LOOSE_TERMS = 32
 
 
 class NoteGroup(NamedTuple):
-    """All the notes of one book."""
+    """The notes of one book that its spoiler guard leaves."""
 
     language: str
     notes: Sequence[Note]
+    is_guarded: bool  # then its blocks are cached apart, so that they and the whole ones do not replace each other
 
 
 class Recalled(NamedTuple):
@@ -57,12 +58,12 @@ class _NotesBlock(Block):
         self.versions = _versions(notes)
 
 
-def _block_of(notes: Sequence[Note], number: int, language: str, blocks: Cache[Block]) -> Block:
+def _block_of(notes: Sequence[Note], number: int, group: NoteGroup, blocks: Cache[Block]) -> Block:
     """Load the notes' block in place of its last version, so that a run of writes pushes no book out of the cache."""
     versions = _versions(notes)
     return blocks.load(
-        ("notes", notes[0].book, number, language),
-        lambda: _NotesBlock(notes, language),
+        ("notes", notes[0].book, number, group.language, group.is_guarded),
+        lambda: _NotesBlock(notes, group.language),
         is_fresh=lambda block: isinstance(block, _NotesBlock) and block.versions == versions,
     )
 
@@ -73,13 +74,13 @@ class _SearchedNotes:
     def __init__(self, groups: Sequence[NoteGroup], blocks: Cache[Block]) -> None:
         self.notes: list[Note] = []
         stretches = []
-        for language, notes in groups:
-            block_count = 1 << (len(notes) // _NOTES_A_BLOCK).bit_length()
+        for group in groups:
+            block_count = 1 << (len(group.notes) // _NOTES_A_BLOCK).bit_length()
             by_block: defaultdict[int, list[Note]] = defaultdict(list)
-            for note in sorted(notes, key=lambda note: note.path):
+            for note in sorted(group.notes, key=lambda note: note.path):
                 by_block[zlib.crc32(note.path.encode()) % block_count].append(note)
             for number, members in by_block.items():
-                stretches.append(Stretch.of(_block_of(members, number, language, blocks)))
+                stretches.append(Stretch.of(_block_of(members, number, group, blocks)))
                 self.notes += members
         self._scope = Scope(stretches, Deadline())
 

@@ -87,8 +87,8 @@ def note_page(book: str, path: str) -> Response:
     if request.args.get("view") == "edit":
         return _editor(book, path=note.path, content=note.content, revision=note.revision)
     with visit().caller.view() as view:
-        _, targets, backlinks = view.notes.with_links(note)
-    addresses = {target: note_address(other.book, other.path) for target, other in targets.items() if other}
+        linked = view.notes.with_links(note)
+    addresses = {target: note_address(other.book, other.path) for target, other in linked.targets.items() if other}
     body = note.body
     if body.lstrip().startswith(f"# {note.title}"):  # the page shows the title itself
         body = body.lstrip().partition("\n")[2]
@@ -98,7 +98,7 @@ def note_page(book: str, path: str) -> Response:
         note=note,
         html=rendered(body, note.book, addresses),
         passages=list(_passages(note)),
-        backlinks=[(path_from(note.book, other), note_address(other.book, other.path)) for other in backlinks],
+        backlinks=[(path_from(note.book, other), note_address(other.book, other.path)) for other in linked.backlinks],
     )
 
 
