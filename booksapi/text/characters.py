@@ -21,7 +21,15 @@ CHAPTER_BREAK = "\f"
 BREAK, SPACE, WORD, SYMBOL, UNSPACED = range(5)
 
 _CODE_POINTS = 0x110000
-_HAN = [(0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0x20000, 0x323AF)]
+# Each range of code points is given by its first and its last.
+_EVERYDAY_HAN = (0x4E00, 0x9FFF)
+_HAN = [(0x3400, 0x4DBF), _EVERYDAY_HAN, (0x20000, 0x323AF)]
+_IDEOGRAPHIC_PLANES = slice(0x20000, 0x40000)
+# Only these have cases, accents or widths to fold, and going through all the rest would slow every start.
+_FOLDED_RANGES = [(0, 0x33FF), (0xA640, 0xABFF), (0xFE30, 0xFFEF), (0x10400, 0x104FF)]
+_LAST_SPACE = 0x3000
+_JOINERS = [0x200C, 0x200D]
+_WORD_CATEGORIES = ["Lu", "Ll", "Lt", "Lm", "Lo", "Mn", "Mc", "Nd", "Nl"]  # letters, their marks, and numbers
 _UNSPACED_SCRIPTS = [
     (0x0E00, 0x109F),  # Thai, Lao, Tibetan, Myanmar
     (0x1100, 0x11FF),  # Hangul jamo
@@ -42,6 +50,7 @@ _HAN_VARIANTS = ["什甚", "借藉", "复覆", "了瞭", "只祇", "仿彷", "�
 
 
 def codes_of(text: str) -> Codes:
+    """Give a text as an array of its code points."""
     return np.frombuffer(utf_32_le_encode(text)[0], dtype=np.uint32)
 
 
@@ -49,30 +58,38 @@ def text_of(codes: Codes) -> str:
     return utf_32_le_decode(codes.tobytes())[0]
 
 
+def _characters(first: int, last: int) -> list[str]:
+    return list(map(chr, range(first, last + 1)))
+
+
 def _converted(conversion: str, characters: list[str]) -> list[tuple[str, str]]:
+    """List the characters that one of OpenCC's conversions changes, each with what it becomes."""
     # A character a line, so that no phrase rule applies.
     results = opencc.OpenCC(conversion).convert("\n".join(characters)).split("\n")
     return [(old, new) for old, new in zip(characters, results, strict=True) if old != new and len(new) == 1]
 
 
 def _han_folds() -> dict[str, str]:
-    """Every traditional, simplified and regional form of a character, mapped to one of them."""
-    everyday = list(map(chr, range(0x4E00, 0xA000)))
-    simplified = _converted("t2s", [chr(code) for first, last in _HAN for code in range(first, last + 1)])
+    """Map every traditional, simplified and regional form of a character to one of them."""
+    everyday = _characters(*_EVERYDAY_HAN)
+    simplified = _converted("t2s", [character for first, last in _HAN for character in _characters(first, last)])
     regional = [pair for conversion in ("tw2s", "hk2s", "s2t") for pair in _converted(conversion, everyday)]
     families: dict[str, set[str]] = {}
     for one, other in simplified + regional + [(pair[0], pair[1]) for pair in _HAN_VARIANTS]:
         family = families.get(one, {one}) | families.get(other, {other})
         families.update(dict.fromkeys(family, family))
     traditional = {old for old, _ in simplified}
-    return {
-        member: min(family, key=lambda form: (not "\u4e00" <= form <= "\u9fff", form in traditional, form))
-        for member, family in families.items()
-    }
+
+    def preference(form: str) -> tuple[bool, bool, str]:
+        """Sort an everyday form before a rare one, and then a simplified one before a traditional one."""
+        is_rare = not everyday[0] <= form <= everyday[-1]
+        return is_rare, form in traditional, form
+
+    return {member: min(family, key=preference) for member, family in families.items()}
 
 
 def _plain(character: str) -> str:
-    """The character at its ordinary width, in lower case, and without a Latin or Greek accent."""
+    """Give the character at its ordinary width, in lower case, and without a Latin or Greek accent."""
     decomposition = unicodedata.decomposition(character)
     is_radical = "\u2e80" <= character <= "\u2fdf"  # text taken from a PDF has these for the Han they resemble
     if decomposition and (is_radical or decomposition.startswith(("<wide>", "<narrow>", "<small>"))):
@@ -86,26 +103,29 @@ def _plain(character: str) -> str:
 
 @cache
 def fold_table() -> Codes:
-    table = np.arange(_CODE_POINTS, dtype=np.uint32)
-    for first, last in [(0, 0x33FF), (0xA640, 0xABFF), (0xFE30, 0xFFEF), (0x10400, 0x104FF)]:
-        table[first : last + 1] = [ord(_plain(chr(code))) for code in range(first, last + 1)]
+    """Build the table that gives, for each code point, the one that it folds to."""
+    plain = np.arange(_CODE_POINTS, dtype=np.uint32)
+    for first, last in _FOLDED_RANGES:
+        plain[first : last + 1] = [ord(_plain(character)) for character in _characters(first, last)]
+    alike = {member: group[0] for group in _ALIKE for member in group}
     merged = np.arange(_CODE_POINTS, dtype=np.uint32)
-    for member, chosen in (_han_folds() | {member: group[0] for group in _ALIKE for member in group}).items():
+    for member, chosen in (_han_folds() | alike).items():
         merged[ord(member)] = ord(chosen)
-    return merged[table]
+    return merged[plain]
 
 
 @cache
 def kind_table() -> NDArray[np.uint8]:
+    """Build the table that gives, for each code point, the kind of the character that it folds to."""
     kinds = np.full(_CODE_POINTS, SYMBOL, dtype=np.uint8)
-    categories = np.array([unicodedata.category(chr(code)) for code in range(0x20000)])
-    kinds[:0x20000][np.isin(categories, ["Lu", "Ll", "Lt", "Lm", "Lo", "Mn", "Mc", "Nd", "Nl"])] = WORD
-    kinds[[0x200C, 0x200D]] = WORD
+    categories = np.array([unicodedata.category(chr(code)) for code in range(_IDEOGRAPHIC_PLANES.start)])
+    kinds[np.flatnonzero(np.isin(categories, _WORD_CATEGORIES))] = WORD
+    kinds[_JOINERS] = WORD
     for first, last in _UNSPACED_SCRIPTS:
         script = kinds[first : last + 1]
         script[script == WORD] = UNSPACED
-    kinds[0x20000:0x40000] = UNSPACED
-    kinds[[code for code in range(0x3001) if chr(code).isspace()]] = SPACE
+    kinds[_IDEOGRAPHIC_PLANES] = UNSPACED
+    kinds[[code for code in range(_LAST_SPACE + 1) if chr(code).isspace()]] = SPACE
     kinds[[ord(PARAGRAPH_BREAK), ord(CHAPTER_BREAK)]] = BREAK
     return kinds[fold_table()]
 
@@ -115,4 +135,5 @@ def kind_of(character: str) -> int:
 
 
 def fold(text: str) -> str:
+    """Replace each character with the one that stands for all those that match it."""
     return text_of(fold_table()[codes_of(text)])

@@ -40,7 +40,8 @@ _CHINESE = """
 """
 CHINESE = frozenset(_CHINESE.split())
 # No name holds a particle, or ends with a verb of speech.
-PARTICLES, SPEECH = frozenset("的是吗呢吧啊呀么们曰矣"), frozenset("道笑说问叫着了")
+PARTICLES = frozenset("的是吗呢吧啊呀么们曰矣")
+SPEECH = frozenset("道笑说问叫着了")
 # A name or a word of content seldom holds the first kind of character, or starts or ends with the others.
 SELDOM_IN_A_TERM = PARTICLES | frozenset("了这那哪你我他她它")
 SELDOM_FIRST = SELDOM_IN_A_TERM | frozenset(
@@ -51,6 +52,6 @@ SELDOM_LAST = SELDOM_IN_A_TERM | frozenset(
 )
 
 _FILLING_CHARACTERS = "".join(sorted(SELDOM_IN_A_TERM)) + "谁该"
-CHINESE_FILLER = re.compile(
-    "|".join(sorted(CHINESE, key=lambda word: (-len(word), word))) + f"|[{_FILLING_CHARACTERS}]"
-)
+_LONGEST_FIRST = sorted(CHINESE, key=lambda word: (-len(word), word))
+# What is cut out of a Chinese question to leave its keywords.
+CHINESE_FILLER = re.compile("|".join(_LONGEST_FIRST) + f"|[{_FILLING_CHARACTERS}]")

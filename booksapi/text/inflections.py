@@ -34,31 +34,53 @@ criterion criteria; phenomenon phenomena; index indices; appendix appendices
 
 
 class Inflections(NamedTuple):
+    """The keys by which a word's other forms are found."""
+
     stems: set[str]
     irregular: set[str]  # as word keys
 
 
+class _IrregularWord(NamedTuple):
+    plain: str
+    forms: list[str]
+
+
+class _IrregularIndex(NamedTuple):
+    by_stem: dict[str, _IrregularWord]  # of the plain form
+    by_form: dict[str, _IrregularWord]  # only the forms that are no other word
+
+
+def _stems_of(word: str, language: str) -> set[str]:
+    return stems([word], language)[0]
+
+
 @cache
-def _families() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-    """Each word's forms, plain form first: by that form's stem, and by each irregular form that is unambiguous."""
-    by_stem, by_form = {}, {}
+def _irregular_index() -> _IrregularIndex:
+    index = _IrregularIndex({}, {})
     for entry in _IRREGULAR.split(";"):
-        family = entry.replace("?", "").split()
-        by_stem.update(dict.fromkeys(stems(family[:1], "en")[0], family))
-        by_form.update(dict.fromkeys(entry.split()[1:], family))
-    return by_stem, by_form
+        plain, *forms = entry.split()
+        word = _IrregularWord(plain, [form.removesuffix("?") for form in forms])
+        index.by_stem.update(dict.fromkeys(_stems_of(plain, "en"), word))
+        index.by_form.update({form: word for form in forms if not form.endswith("?")})
+    return index
+
+
+def _word_with_irregular_form(form: str) -> _IrregularWord | None:
+    return _irregular_index().by_form.get(word_keys([form])[0])
 
 
 def inflections_of(word: str, language: str) -> Inflections:
-    (own,) = stems([word], language)
-    if stemming_language(language) != "en":
-        return Inflections(own, set())
-    by_stem, by_form = _families()
-    family = by_form.get(word_keys([word])[0]) or by_stem.get(min(own), [])
-    return Inflections(own.union(*stems(family[:1], "en")), set(family[1:]))
+    """Give the stems and the irregular forms that a word finds in a book of this language."""
+    word_stems = _stems_of(word, language)
+    if stemming_language(language) == "en":
+        irregular = _word_with_irregular_form(word) or _irregular_index().by_stem.get(min(word_stems))
+        if irregular:
+            return Inflections(word_stems | _stems_of(irregular.plain, "en"), set(irregular.forms))
+    return Inflections(word_stems, set())
 
 
 def root_of(word: str, language: str) -> str:
-    """One text that all the forms of a word have in common."""
-    family = _families()[1].get(word_keys([word])[0]) if stemming_language(language) == "en" else None
-    return min(stems([family[0] if family else word], language)[0])
+    """Give one text that all the forms of a word have in common."""
+    if stemming_language(language) == "en" and (irregular := _word_with_irregular_form(word)):
+        word = irregular.plain
+    return min(_stems_of(word, language))

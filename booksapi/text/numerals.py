@@ -1,6 +1,9 @@
 """Numbers as chapter headings write them."""
 
 import re
+from itertools import pairwise
+
+_LONGEST_NUMERAL = 20
 
 _DIGITS = {
     character: value
@@ -16,42 +19,47 @@ CHINESE_NUMERALS = "".join(_DIGITS) + "".join(_UNITS) + "廿卅卌万萬"
 _ROMAN = re.compile(r"(?=.)m{0,3}(cm|cd|d?c{0,3})(xc|xl|l?x{0,3})(ix|iv|v?i{0,3})")
 _ROMAN_DIGITS = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100, "d": 500, "m": 1000}
 
-_CARDINALS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth"
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_CARDINALS = (
+    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
+    "eighteen nineteen"
+)
+_ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
+    "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+)
+_TENS = "ten twenty thirty forty fifty sixty seventy eighty ninety"
 ENGLISH_NUMBERS = {
-    word: (place + 1) * step
-    for words, step in [
-        (f"{_CARDINALS} seventeen eighteen nineteen", 1),
-        (f"{_ORDINALS} fifteenth sixteenth seventeenth eighteenth nineteenth twentieth", 1),
-        (f"ten {_TENS}", 10),
-    ]
-    for place, word in enumerate(words.split())
+    **{word: value for value, word in enumerate(_CARDINALS.split(), 1)},
+    **{word: value for value, word in enumerate(_ORDINALS.split(), 1)},
+    **{word: 10 * tens for tens, word in enumerate(_TENS.split(), 1)},
 }
 
 
 def _chinese(numeral: str) -> int:
-    """A last digit counts ones, as in headings: 第一百二回 follows 第一百一回, though 一百二 in speech is 120."""
+    """Read a Chinese numeral as headings write it: 第一百二回 follows 第一百一回, though 一百二 in speech is 120."""
     total = digits = 0
     for character in numeral.translate(_CONTRACTIONS):
         if character in _DIGITS:
             digits = digits * 10 + _DIGITS[character]
         elif character in _UNITS:
-            total, digits = total + (digits or 1) * _UNITS[character], 0
-        else:
-            total, digits = (total + digits or 1) * 10_000, 0
+            total += (digits or 1) * _UNITS[character]
+            digits = 0
+        else:  # 万 multiplies all that comes before it
+            total = (total + digits or 1) * 10_000
+            digits = 0
     return total + digits
 
 
 def _roman(numeral: str) -> int:
+    """Read a Roman numeral, in which a letter before a greater one is subtracted."""
     values = [_ROMAN_DIGITS[letter] for letter in numeral]
-    return sum(-value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True))
+    return sum(-value if value < after else value for value, after in pairwise([*values, 0]))
 
 
 def number_of(numeral: str) -> int | None:
-    """The value of an Arabic, Chinese, Roman or English numeral; None for any other text."""
+    """Give the value of an Arabic, Chinese, Roman or English numeral, or None for any other text."""
     numeral = numeral.lower()
-    if not 0 < len(numeral) <= 20:
+    if not 0 < len(numeral) <= _LONGEST_NUMERAL:
         return None
     if numeral.isdecimal():
         return int(numeral)
@@ -60,4 +68,6 @@ def number_of(numeral: str) -> int | None:
     if _ROMAN.fullmatch(numeral):
         return _roman(numeral)
     words = re.split("[- ]", numeral)
-    return sum(ENGLISH_NUMBERS[word] for word in words) if all(word in ENGLISH_NUMBERS for word in words) else None
+    if all(word in ENGLISH_NUMBERS for word in words):
+        return sum(ENGLISH_NUMBERS[word] for word in words)
+    return None

@@ -13,36 +13,44 @@ _PAUSE = re.compile(r"[，、；：,;:]\s*|\s+")
 
 
 def sentence_ends(text: str) -> list[int]:
-    """The offsets at which a sentence has ended, with its closing marks and the space after it."""
+    """List the offsets at which a sentence has ended, with its closing marks and the space after it."""
     return [found.end() for found in _SENTENCE_END.finditer(text)]
 
 
 def pauses(text: str) -> list[int]:
-    """The offsets at which text can be cut without cutting a word."""
+    """List the offsets at which text can be cut without cutting a word."""
     return [found.end() for found in _PAUSE.finditer(text)]
 
 
-def cut_near(text: str, first: int, last: int, ideal: int) -> int:
-    """The end of a sentence between these offsets that is nearest the ideal; else such a pause; else the ideal."""
-    for cuts in (_SENTENCE_END, _PAUSE):
-        before = 0
-        for found in cuts.finditer(text):
-            if (cut := found.end()) >= ideal:
-                if cut <= last and (before < first or not before or cut - ideal < ideal - before):
-                    return cut
-                break
+def _nearest_cut(cuts: re.Pattern[str], text: str, first: int, last: int, ideal: int) -> int | None:
+    """Find the end of a match that is between two offsets and nearest the ideal. The earlier wins a tie."""
+    before = after = None
+    for found in cuts.finditer(text):
+        cut = found.end()
+        if cut >= ideal:
+            after = cut if cut <= last else None
+            break
+        if cut >= first:
             before = cut
-        if before and before >= first:
-            return before
-    return ideal
+    if before is None or (after is not None and after - ideal < ideal - before):
+        return after
+    return before
+
+
+def cut_near(text: str, first: int, last: int, ideal: int) -> int:
+    """Choose where to cut between two offsets: at the sentence end nearest the ideal, else at a pause, else there."""
+    return (
+        _nearest_cut(_SENTENCE_END, text, first, last, ideal) or _nearest_cut(_PAUSE, text, first, last, ideal) or ideal
+    )
 
 
 def cut_to(text: str, most: int) -> Iterator[str]:
-    """The text in pieces of at most so many characters, cut at sentence ends where it has any."""
+    """Cut a text into pieces of at most so many characters, at sentence ends where it has any."""
     start = 0
     while len(text) - start > most:
         head = text[start : start + most]
-        size = (sentence_ends(head) or pauses(head) or [most])[-1]
+        cuts = sentence_ends(head) or pauses(head)
+        size = cuts[-1] if cuts else most
         if piece := head[:size].rstrip():
             yield piece
         start += size

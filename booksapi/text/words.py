@@ -15,11 +15,13 @@ _SPELLED_OUT = {"ß": "ss", "æ": "ae", "œ": "oe", "ё": "е"}
 
 
 def words_in(codes: Codes) -> list[str]:
-    return text_of(np.where(kind_table()[codes] == WORD, codes, np.uint32(ord(" ")))).split()
+    """List the words in a text that is given as code points."""
+    is_in_a_word = kind_table()[codes] == WORD
+    return text_of(np.where(is_in_a_word, codes, np.uint32(ord(" ")))).split()
 
 
 def word_keys(words: Sequence[str]) -> list[str]:
-    """For each word, what it has in common with its spellings in other cases, widths and accents."""
+    """Give, for each word, what it has in common with its spellings in other cases, widths and accents."""
     folded = _OPTIONAL_MARKS.sub("", fold(" ".join(words)))
     for letter, spelling in _SPELLED_OUT.items():
         folded = folded.replace(letter, spelling)
@@ -28,9 +30,10 @@ def word_keys(words: Sequence[str]) -> list[str]:
 
 @cache
 def stemming_language(language: str) -> str:
-    """The language whose rules inflect a book's words: English for one without a stemmer, such as Chinese."""
+    """Name the language whose rules inflect a book's words: English for one without a stemmer, such as Chinese."""
     code = language.partition("-")[0]
-    code = "no" if code in ("nb", "nn") else code
+    if code in ("nb", "nn"):  # both written forms of Norwegian have one stemmer
+        code = "no"
     try:
         Stemmer.Stemmer(code)
     except (KeyError, UnicodeError):
@@ -39,13 +42,12 @@ def stemming_language(language: str) -> str:
 
 
 def stems(words: Sequence[str], language: str) -> list[set[str]]:
-    """For each word, its stems. Two words are inflections of one another when they share any.
+    """Give the stems of each word. Two words are inflections of one another when they share any.
 
     A stemmer needs the accents (French -é) that a caller may leave out, so each word is stemmed with and without.
     """
-    stemmer = Stemmer.Stemmer(stemming_language(language), 0)  # a new one, since threads cannot share it
+    stemmer = Stemmer.Stemmer(stemming_language(language), maxCacheSize=0)  # a new one, since threads cannot share it
     keys = word_keys(words)
-    as_written = word_keys(stemmer.stemWords([word.lower() for word in words]))
-    return [
-        {one or key, other or key} for key, one, other in zip(keys, as_written, stemmer.stemWords(keys), strict=True)
-    ]
+    with_accents = word_keys(stemmer.stemWords([word.lower() for word in words]))
+    without_accents = stemmer.stemWords(keys)
+    return [{one or key, other or key} for key, one, other in zip(keys, with_accents, without_accents, strict=True)]
