@@ -16,7 +16,8 @@ from booksapi.storage.folder.shelf import Shelf
 _MOST_WARNINGS = 20
 
 
-def _fields(chapters: Sequence[Chapter], folder: Path, details: Details) -> dict[str, object]:
+def _store_text(chapters: Sequence[Chapter], folder: Path, details: Details) -> dict[str, object]:
+    """Write an archive's conversations into a folder, and give the fields of its record that follow from them."""
     if sum(chapter.chars for chapter in chapters) > MAX_BOOK_CHARS:
         raise too_long()
     language = language_of("en", chapters, Repairs())
@@ -24,23 +25,39 @@ def _fields(chapters: Sequence[Chapter], folder: Path, details: Details) -> dict
 
 
 def split_export(path: Path, name: str, source_hash: str, chosen: Details, folder: Path) -> Record:
-    """The export itself is not kept, since it holds account and billing files."""
+    """Read an export into a folder, and give its record. The export is not copied, since it holds account files."""
     repairs = Repairs()
     vendor, chapters = read_export(path, repairs)
     details = Details(f"{vendor.name} conversations", identifier=vendor.book_id)
-    about = {"kind": "chats", "chosen": chosen, "source_name": name, "source_hash": source_hash}
-    return Record.model_validate(_fields(merge([], chapters), folder, details) | about | {"warnings": repairs.warnings})
+    conversations = merge([], chapters)  # an export may hold one twice
+    fields = {
+        **_store_text(conversations, folder, details),
+        "kind": "chats",
+        "chosen": chosen,
+        "source_name": name,
+        "source_hash": source_hash,
+        "warnings": repairs.warnings,
+    }
+    return Record.model_validate(fields)
 
 
 def archive_id(shelf: Shelf, export: Record) -> str:
-    known = shelf.records(removed=True) | shelf.records()
-    wanted = export.own.identifier
-    own = (book_id for book_id, record in known.items() if record.kind == "chats" and record.own.identifier == wanted)
-    return next(own, None) or new_id(wanted, set(shelf.ids()))
+    """Give the id of the archive that an export merges into, even a removed one, or else a new id."""
+    vendor_id = export.own.identifier
+    for book_id, record in (shelf.records(removed=True) | shelf.records()).items():
+        if record.kind == "chats" and record.own.identifier == vendor_id:
+            return book_id
+    return new_id(vendor_id, set(shelf.ids()))
 
 
 def merged_record(shelf: Shelf, book_id: str, old: Record, export: Record, folder: Path) -> Record:
+    """Merge a stored archive with the export that was read into a folder, and give the record of the result."""
     chapters = merge(shelf.chapters(book_id, old), read_text(folder, export))
-    earlier = {"chosen": export.chosen.over(old.chosen), "earlier_hashes": (*old.earlier_hashes, old.source_hash)}
-    warnings = {"warnings": tuple(dict.fromkeys(old.warnings + export.warnings))[-_MOST_WARNINGS:]}
-    return export.model_copy(update=_fields(chapters, folder, export.own) | earlier | warnings)
+    warnings = tuple(dict.fromkeys(old.warnings + export.warnings))
+    fields = {
+        **_store_text(chapters, folder, export.own),
+        "chosen": export.chosen.over(old.chosen),
+        "earlier_hashes": (*old.earlier_hashes, old.source_hash),
+        "warnings": warnings[-_MOST_WARNINGS:],
+    }
+    return export.model_copy(update=fields)

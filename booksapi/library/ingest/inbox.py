@@ -4,6 +4,7 @@ import hashlib
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
@@ -16,72 +17,102 @@ from booksapi.storage.folder.shelf import Shelf
 _STILL_SECONDS = 2
 
 
-class _Seen(BaseModel):
+class _Taken(BaseModel):
+    """What the ledger remembers of a source, to know it again."""
+
     stamp: str
     hash: str
 
 
-_LEDGER = TypeAdapter(dict[str, _Seen])
+class _Arrival(NamedTuple):
+    """A source in the inbox, as it was at one look."""
+
+    source: Source
+    stamp: str
+
+
+_LEDGER = TypeAdapter(dict[str, _Taken])
 
 
 def _stamp(source: Source) -> str:
-    found = [path.stat() for path in source.files()]
-    return f"{sum(each.st_size for each in found)} {max((each.st_mtime_ns for each in found), default=0)}"
+    """Sum up the size and the date of a source's files, which show a change more cheaply than a hash does."""
+    stats = [path.stat() for path in source.files()]
+    size = sum(stat.st_size for stat in stats)
+    modified = max((stat.st_mtime_ns for stat in stats), default=0)
+    return f"{size} {modified}"
 
 
 def _hash(source: Source) -> str:
     return hashlib.sha256("".join(map(file_hash, source.files())).encode()).hexdigest()
 
 
+def _has_long_been_still(source: Source) -> bool:
+    """Tell whether a source last changed a while ago. A copy may give a file an old date, so that is not asked."""
+    try:
+        last_change = max(path.stat().st_ctime for path in [source.path, *source.files()])
+    except OSError:
+        return False
+    return time.time() - last_change > _STILL_SECONDS
+
+
 class Inbox:
-    """Its ledger keeps a removed book, or an older edition that still lies there, from being imported again."""
+    """Imports what is new in the inbox.
+
+    A ledger of what was taken keeps a removed book, or an older edition that still lies there, from coming back.
+    """
 
     def __init__(self, shelf: Shelf, import_sources: Callable[[Sequence[Source]], Iterable[Outcome]]) -> None:
-        self._folder, self._ledger_path = shelf.inbox, shelf.root / "inbox.json"
-        self._import = import_sources
+        self._folder = shelf.inbox
+        self._ledger_path = shelf.root / "inbox.json"
+        self._import_sources = import_sources
 
-    def _ledger(self) -> dict[str, _Seen]:
+    def take(self) -> list[Outcome]:
+        """Import the sources that are new or changed, and give the outcome of each."""
+        old_ledger = self._read_ledger()
+        arrivals = self._arrivals()
+        ledger = {name: taken for name, taken in old_ledger.items() if name in arrivals}
+        changed = {
+            name: arrival
+            for name, arrival in arrivals.items()
+            if name not in ledger or ledger[name].stamp != arrival.stamp
+        }
+        known_hashes = {taken.hash for taken in old_ledger.values()}
+        to_import: dict[str, _Taken] = {}
+        for name, arrival in self._still_ones(changed).items():
+            with suppress(OSError):  # taken away while we look
+                taken = _Taken(stamp=arrival.stamp, hash=_hash(arrival.source))
+                if taken.hash in known_hashes:  # it was only touched or renamed
+                    ledger[name] = taken
+                else:
+                    to_import[name] = taken
+        sources = [arrivals[name].source for name in to_import]
+        outcomes = list(self._import_sources(sources)) if sources else []
+        for name, outcome in zip(to_import, outcomes, strict=True):
+            if outcome.error is None or isinstance(outcome.error, Refused):  # a full disk is worth another try
+                ledger[name] = to_import[name]
+        if ledger != old_ledger:
+            write_whole(self._ledger_path, _LEDGER.dump_json(ledger, indent=1))
+        return outcomes
+
+    def _read_ledger(self) -> dict[str, _Taken]:
         try:
             return _LEDGER.validate_json(self._ledger_path.read_bytes())
         except (FileNotFoundError, ValidationError):
             return {}
 
-    def _stamps(self) -> dict[str, tuple[Source, str]]:
-        stamps = {}
-        for source in books_in(self._folder) if self._folder.is_dir() else []:
+    def _arrivals(self) -> dict[str, _Arrival]:
+        """Look at the inbox, and give its sources by their paths inside it."""
+        if not self._folder.is_dir():
+            return {}
+        arrivals = {}
+        for source in books_in(self._folder):
             with suppress(OSError):  # taken away while we look
-                stamps[source.name.removeprefix(f"{self._folder}/")] = source, _stamp(source)
-        return stamps
+                arrivals[source.name.removeprefix(f"{self._folder}/")] = _Arrival(source, _stamp(source))
+        return arrivals
 
-    def _still(self, changed: dict[str, tuple[Source, str]]) -> dict[str, tuple[Source, str]]:
-        """A copy may set its file's date to the original's at once, so the time of the last change is what counts."""
-        with suppress(OSError):
-            newest = max(
-                path.stat().st_ctime for source, _ in changed.values() for path in [source.path, *source.files()]
-            )
-            if time.time() - newest > _STILL_SECONDS:
-                return changed
+    def _still_ones(self, changed: dict[str, _Arrival]) -> dict[str, _Arrival]:
+        """Keep the arrivals that have stopped growing. If any is recent, that takes a wait and a second look."""
+        if all(_has_long_been_still(arrival.source) for arrival in changed.values()):
+            return changed
         time.sleep(_STILL_SECONDS)
-        return {name: found for name, found in self._stamps().items() if changed.get(name) == found}
-
-    def take(self) -> list[Outcome]:
-        before, stamps = self._ledger(), self._stamps()
-        ledger = {name: seen for name, seen in before.items() if name in stamps}
-        changed = {
-            name: found for name, found in stamps.items() if name not in ledger or ledger[name].stamp != found[1]
-        }
-        fresh: dict[str, tuple[Source, _Seen]] = {}
-        for name, (source, stamp) in (self._still(changed) if changed else {}).items():
-            with suppress(OSError):
-                seen = _Seen(stamp=stamp, hash=_hash(source))
-                if any(seen.hash == known.hash for known in before.values()):  # touched, or renamed
-                    ledger[name] = seen
-                else:
-                    fresh[name] = source, seen
-        outcomes = list(self._import([source for source, _ in fresh.values()])) if fresh else []
-        for (name, (_, seen)), outcome in zip(fresh.items(), outcomes, strict=True):
-            if outcome.error is None or isinstance(outcome.error, Refused):  # a full disk is worth another try
-                ledger[name] = seen
-        if ledger != before:
-            write_whole(self._ledger_path, _LEDGER.dump_json(ledger, indent=1))
-        return outcomes
+        return {name: arrival for name, arrival in self._arrivals().items() if changed.get(name) == arrival}

@@ -17,11 +17,14 @@ from booksapi.formats.readers import BOOK_SUFFIXES, CONVERTIBLE_SUFFIXES, OTHER_
 from booksapi.formats.zips import natural_order
 
 SIDECAR = "metadata.opf"
+_SUFFIXES_BEST_FIRST = BOOK_SUFFIXES + CONVERTIBLE_SUFFIXES
 _OF_AN_EXPORT = re.compile(r"(?:^|/)(?:chat\.html$|file[-_]\w{8}|prod-mc-)")
 
 
 @dataclass(frozen=True)
 class Source:
+    """A file or a folder that is to become one book."""
+
     path: Path
     name: str  # what the user calls it
     sidecar: Path | None = None
@@ -29,33 +32,33 @@ class Source:
 
     @classmethod
     def at(cls, path: Path, sidecar: Path | None = None, is_documents: bool = False) -> "Source":
-        return cls(path, os.fsencode(path).decode(errors="replace"), sidecar, is_documents)
+        """Make a source that is called by its path."""
+        return cls(path, _printable(path), sidecar, is_documents)
 
     @property
     def file_name(self) -> str:
+        """Give the name that the source has as one file. A folder gets the suffix of the zip that it is copied to."""
         name = Path(self.name).absolute().name
-        return name + (".zip" if self.is_documents else ".epub") * (
-            self.path.is_dir() and not name.lower().endswith(".epub")
-        )
+        if not self.path.is_dir() or name.lower().endswith(".epub"):
+            return name
+        return name + (".zip" if self.is_documents else ".epub")
 
     def files(self) -> list[Path]:
-        """The file itself, or those in the folder. A link is followed only if it stays in the folder."""
+        """List the file itself, or those in the folder. A link is followed only if it stays in the folder."""
         if not self.path.is_dir():
             return [self.path]
         top = self.path.resolve()
-        return [
-            path
-            for path in _walk(self.path, whole=False)
-            if path.resolve().is_relative_to(top)
-            and (not self.is_documents or path.suffix.lower() in DOCUMENT_SUFFIXES)
-        ]
+        paths = [path for path in _walk(self.path) if path.resolve().is_relative_to(top)]
+        if self.is_documents:
+            return [path for path in paths if path.suffix.lower() in DOCUMENT_SUFFIXES]
+        return paths
 
     def left_out(self) -> list[str]:
-        """The files of a folder of documents that have text, in a format that cannot be part of it."""
-        paths = _walk(self.path, whole=False) if self.is_documents and self.path.is_dir() else ()
-        return [
-            Source.at(path.relative_to(self.path)).name for path in paths if path.suffix.lower() in OTHER_TEXT_SUFFIXES
-        ]
+        """Name the files of a folder of documents that have text, in a format that cannot be part of it."""
+        if not (self.is_documents and self.path.is_dir()):
+            return []
+        others = [path for path in _walk(self.path) if path.suffix.lower() in OTHER_TEXT_SUFFIXES]
+        return [_printable(path.relative_to(self.path)) for path in others]
 
     def size(self) -> int:
         try:
@@ -64,25 +67,34 @@ class Source:
             return 0
 
 
+def _printable(path: Path) -> str:
+    """Write a path as text, though its bytes may be in any encoding."""
+    return os.fsencode(path).decode(errors="replace")
+
+
+def _can_list(folder: Path) -> bool:
+    return folder.is_dir() and os.access(folder, os.R_OK | os.X_OK)
+
+
 def _is_unpacked_epub(folder: Path) -> bool:
     if (folder / "META-INF" / "container.xml").is_file():
         return True
     return folder.suffix.lower() == ".epub" and not any(folder.glob("*.epub"))
 
 
-def _walk(folder: Path, whole: bool) -> Iterator[Path]:
-    """The visible files in a tree; with `whole`, a folder that is an EPUB stands for its files."""
+def _walk(folder: Path, keep_epubs_whole: bool = False) -> Iterator[Path]:
+    """Give the visible files in a tree, in natural order. A folder that is an EPUB may stand for its files."""
     for path in sorted(folder.iterdir(), key=lambda path: natural_order(path.name)):
         if path.name.startswith(".") or path.name in ("__MACOSX", "node_modules"):
             continue
-        if path.is_file() or (whole and path.is_dir() and _is_unpacked_epub(path)):
+        if path.is_file() or (keep_epubs_whole and path.is_dir() and _is_unpacked_epub(path)):
             yield path
-        elif path.is_dir() and not path.is_symlink() and os.access(path, os.R_OK | os.X_OK):
-            yield from _walk(path, whole)
+        elif _can_list(path) and not path.is_symlink():
+            yield from _walk(path, keep_epubs_whole)
 
 
 def _sidecar_of(path: Path) -> Path | None:
-    """calibre keeps one book in a folder, in any number of formats, beside its metadata."""
+    """Find a book's metadata.opf. calibre keeps one book in a folder, in any number of formats, beside that file."""
     sidecar = path.parent / SIDECAR
     if not sidecar.is_file():
         return None
@@ -98,12 +110,26 @@ def _is_unpacked_export(folder: Path) -> bool:
     )
 
 
+def _best_formats(sources: list[Source]) -> list[Source]:
+    """Keep only the best format of each book that calibre has in several."""
+
+    def rank(source: Source) -> int:
+        return _SUFFIXES_BEST_FIRST.index(source.path.suffix.lower())
+
+    best: dict[Path, Source] = {}
+    for source in sources:
+        book = source.sidecar or source.path
+        if book not in best or rank(source) < rank(best[book]):
+            best[book] = source
+    return list(best.values())
+
+
 def books_in(folder: Path) -> list[Source]:
-    paths = list(_walk(folder, whole=True))
+    """List the books and the chat exports in a folder and those below it."""
+    paths = list(_walk(folder, keep_epubs_whole=True))
     exports = {path for path in paths if EXPORT_NAME.fullmatch(path.name)}
     unpacked = {path.parent for path in exports if _is_unpacked_export(path.parent)}
-    suffixes = BOOK_SUFFIXES + CONVERTIBLE_SUFFIXES
-    best: dict[Path, Source] = {}
+    sources = []
     for path in paths:
         suffix = path.suffix.lower()
         # Its account files are not to be read, and its page and attachments only repeat the conversations.
@@ -111,19 +137,17 @@ def books_in(folder: Path) -> list[Source]:
             suffix == ".json" or _OF_AN_EXPORT.search(path.relative_to(folder).as_posix())
         )
         if path in exports or (suffix in (".zip", ".json") and not is_of_an_export and is_export(path)):
-            best[path] = Source.at(path)
-        elif (path.is_dir() or suffix in suffixes) and not is_of_an_export:
-            source = Source.at(path, _sidecar_of(path))
-            rival = best.get(source.sidecar or path)
-            if not rival or suffixes.index(suffix) < suffixes.index(rival.path.suffix.lower()):
-                best[source.sidecar or path] = source
-    return list(best.values())
+            sources.append(Source.at(path))
+        elif (path.is_dir() or suffix in _SUFFIXES_BEST_FIRST) and not is_of_an_export:
+            sources.append(Source.at(path, _sidecar_of(path)))
+    return _best_formats(sources)
 
 
 def sources_at(path: Path) -> list[Source]:
-    """A path that leads to no book is a source too, so that it is refused in its turn."""
-    path = path.expanduser() if str(path).startswith("~/") else path  # as make hands it on
-    if not path.is_dir() or not os.access(path, os.R_OK | os.X_OK) or _is_unpacked_epub(path):
+    """List what a path has to import. One that leads to no book is a source too, so that it is refused in its turn."""
+    if str(path).startswith("~/"):  # as make hands it on
+        path = path.expanduser()
+    if not _can_list(path) or _is_unpacked_epub(path):
         return [Source.at(path, _sidecar_of(path) if os.access(path, os.R_OK) else None)]
     return books_in(path) or [Source.at(path, is_documents=True)]
 
@@ -134,6 +158,7 @@ def file_hash(path: Path) -> str:
 
 
 def check_source(source: Source, max_bytes: int) -> None:
+    """Refuse a source that is missing, unreadable, empty or too large, before anything is copied."""
     if not source.path.exists():
         raise Refused("no_such_file", "There is no such file or folder.", "Check the path.")
     if not os.access(source.path, os.R_OK) or not (source.path.is_file() or source.path.is_dir()):
@@ -149,14 +174,14 @@ def check_source(source: Source, max_bytes: int) -> None:
 
 
 def copy_source(source: Source, target: Path) -> None:
-    """A folder is copied as a zip, which has the same bytes whenever the files do."""
+    """Copy a source to one file. A folder becomes a zip, which has the same bytes whenever the files do."""
     with replacing(target) as copy:
         if not source.path.is_dir():
             with source.path.open("rb") as original:
                 shutil.copyfileobj(original, copy)
             return
-        with zipfile.ZipFile(copy, "w") as archive:
+        with zipfile.ZipFile(copy, "w") as folder_zip:
             for path in source.files():
-                member = zipfile.ZipInfo(os.fsencode(path.relative_to(source.path)).decode(errors="replace"))
-                with path.open("rb") as original, archive.open(member, "w") as packed:
+                member = zipfile.ZipInfo(_printable(path.relative_to(source.path)))
+                with path.open("rb") as original, folder_zip.open(member, "w") as packed:
                     shutil.copyfileobj(original, packed)
