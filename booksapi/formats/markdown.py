@@ -1,4 +1,4 @@
-"""Markdown as HTML, with what a renderer would hide or drop kept as text."""
+"""Markdown read by way of HTML, with what a renderer would hide or drop kept as text."""
 
 import html
 import re
@@ -7,47 +7,96 @@ from urllib.parse import unquote
 from lxml.html import defs
 from markdown_it import MarkdownIt
 
-_NEEDS_NO_END = {"br", "hr", "wbr", "p", "li", "dd", "dt", "tr", "td", "th"}
+from booksapi.formats.html.page import read_page
+from booksapi.formats.repairs import Repairs
+from booksapi.formats.structure.pages import Page
+from booksapi.model import Details
+from booksapi.text.front_matter import split_front_matter, texts_in
+
+_MAX_NESTING = 100
+_MOST_ADDED_COLUMNS = 50
+_FOOTNOTE_LABEL = re.compile(r"^\[\^([\w-]+)\]:", re.MULTILINE)
+# "[张三]: 你好" is words, and no link's address.
+_BEFORE_FALSE_LINK_DEFINITION = re.compile(r"^(?= {0,3}\[[^\]\n]+\]:\s*[^\x00-\x7f])", re.MULTILINE)
+_TABLE_RULE = re.compile(r"-:? *\||\| *:?-")
+_HEADING_ID = re.compile(r" \{#[\w.:-]+\}(?=</h[1-6]>)")
+_START_TAG = re.compile(r"<([A-Za-z][\w:-]*+)[^<>]*(?<!/)>")
+_END_TAG = re.compile(r"</([\w:-]+)>")
+_NEEDS_NO_END_TAG = {"br", "hr", "wbr", "p", "li", "dd", "dt", "tr", "td", "th"}
 
 
 def _parser() -> MarkdownIt:
-    return MarkdownIt("commonmark", {"maxNesting": 100}).enable("table")
+    return MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING}).enable("table")
 
 
 def _with_footnotes_as_text(markdown: str) -> str:
-    """CommonMark has no footnotes: it would leave the marker in the sentence, and may take the note for a link."""
-    for label in set(re.findall(r"^\[\^([\w-]+)\]:", markdown, re.MULTILINE)):
-        markdown = re.sub(rf"(?<=\S)\[\^{label}\]", "", markdown.replace(f"\n[^{label}]:", f"\n\n\\[{label}]"))
-    # "[张三]: 你好" is words, and no link's address.
-    return re.sub(r"^(?= {0,3}\[[^\]\n]+\]:\s*[^\x00-\x7f])", r"\\", markdown, flags=re.MULTILINE)
+    """Drop the footnotes' markers, and make each note a paragraph where it stands.
+
+    CommonMark has no footnotes: it would leave the marker in the sentence, and may take the note for a link.
+    """
+    for label in set(_FOOTNOTE_LABEL.findall(markdown)):
+        markdown = markdown.replace(f"\n[^{label}]:", f"\n\n\\[{label}]")
+        markdown = re.sub(rf"(?<=\S)\[\^{label}\]", "", markdown)
+    return _BEFORE_FALSE_LINK_DEFINITION.sub(r"\\", markdown)
 
 
 def _with_wide_enough_tables(markdown: str) -> str:
-    """Cells beyond the heading's are dropped, and every | in a wikilink or in code makes one more."""
-    if not re.search(r"-:? *\||\| *:?-", markdown):
+    """Widen each table's header to its longest row.
+
+    The parser drops cells beyond the header's, and every | in a wikilink or in code makes one more.
+    """
+    if not _TABLE_RULE.search(markdown):
         return markdown
     lines = markdown.split("\n")
-    for first, end in (token.map for token in _parser().parse(markdown) if token.type == "table_open" and token.map):
-        widths = [line.strip("|").count("|") for line in lines[first:end]]
-        if extra := min(max(widths) - widths[1], 50):
-            for at, cell in [(first, " |"), (first + 1, "-|")]:
-                lines[at] = lines[at].removesuffix("|") + "|" + cell * extra
+    tables = [token.map for token in _parser().parse(markdown) if token.type == "table_open" and token.map]
+    for header, end in tables:
+        rule = header + 1
+        widest = max(map(_count_dividers, lines[header:end]))
+        missing = min(widest - _count_dividers(lines[rule]), _MOST_ADDED_COLUMNS)
+        if missing:
+            lines[header] = lines[header].removesuffix("|") + "|" + " |" * missing
+            lines[rule] = lines[rule].removesuffix("|") + "|" + "-|" * missing
     return "\n".join(lines)
 
 
-def rendered_markdown(markdown: str) -> str:
-    def as_text_unless_html(found: re.Match[str]) -> str:
-        """What only looks like a tag, as in List<String> or <file>, is text that a browser would hide."""
-        name = found[1].lower()
-        is_html = name in closed or name in _NEEDS_NO_END or (name in defs.tags and "=" in found[0])
-        return found[0] if is_html else html.escape(found[0])
+def _count_dividers(row: str) -> int:
+    return row.strip("|").count("|")
 
+
+def _with_false_tags_as_text(rendered: str) -> str:
+    """Escape what only looks like a tag, as in List<String> or <file>, since a browser would hide it."""
+    closed = set(_END_TAG.findall(rendered.lower()))
+
+    def escaped_unless_html(tag: re.Match[str]) -> str:
+        name = tag[1].lower()
+        has_attributes = "=" in tag[0]
+        is_html = name in closed or name in _NEEDS_NO_END_TAG or (name in defs.tags and has_attributes)
+        return tag[0] if is_html else html.escape(tag[0])
+
+    return _START_TAG.sub(escaped_unless_html, rendered)
+
+
+def _as_html(markdown: str) -> str:
     rendered = _parser().render(_with_wide_enough_tables(_with_footnotes_as_text(markdown)))
-    rendered = re.sub(r" \{#[\w.:-]+\}(?=</h[1-6]>)", "", rendered)
-    closed = set(re.findall(r"</([\w:-]+)>", rendered.lower()))
-    return re.sub(r"<([A-Za-z][\w:-]*+)[^<>]*(?<!/)>", as_text_unless_html, rendered)
+    return _with_false_tags_as_text(_HEADING_ID.sub("", rendered))
+
+
+def read_markdown(text: str, name: str, repairs: Repairs) -> tuple[Page, Details]:
+    """Read a Markdown file, with the details in its front matter."""
+    fields, body = split_front_matter("\n".join(line.rstrip() for line in text.splitlines()))
+    languages = texts_in(fields.get("lang", fields.get("language")))
+    details = Details(
+        title=" ".join(texts_in(fields.get("title"))),
+        authors=tuple(texts_in(fields.get("author", fields.get("authors")))),
+        language=languages[0] if languages else "",
+        description=" ".join(texts_in(fields.get("description", fields.get("summary")))),
+    )
+    return read_page(_as_html(body), name, repairs), details
 
 
 def linked_files(markdown: str) -> list[str]:
-    inline = (child for token in _parser().parse(markdown) for child in token.children or ())
-    return [unquote(str(each.attrs["href"]).partition("#")[0]) for each in inline if each.type == "link_open"]
+    """List the paths that a Markdown text links to, in order."""
+    links = [
+        child for token in _parser().parse(markdown) for child in token.children or () if child.type == "link_open"
+    ]
+    return [unquote(str(link.attrs["href"]).partition("#")[0]) for link in links]

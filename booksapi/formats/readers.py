@@ -1,9 +1,11 @@
-"""Any file read into a book, or refused with the reason."""
+"""The table of formats, by which any file is read into a book or refused with the reason."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
+from typing import BinaryIO
 
 from booksapi.errors import Refused
 from booksapi.formats.decoder import Decoder
@@ -11,96 +13,144 @@ from booksapi.formats.documents import DOCUMENT_SUFFIXES, details_from_name, rea
 from booksapi.formats.epub.package import find_package, parse_package
 from booksapi.formats.epub.reader import EpubReader
 from booksapi.formats.repairs import Repairs
-from booksapi.formats.structure.flow import only_pictures
-from booksapi.formats.zips import Archive
+from booksapi.formats.structure.pages import only_pictures
+from booksapi.formats.zips import ZIP_SIGNATURE, BookZip
 from booksapi.model import Book, Chapter, Details
 from booksapi.text.languages import language_by_script, language_tag
 from booksapi.text.normal_form import one_line
 
-BOOK_SUFFIXES = (".epub", *DOCUMENT_SUFFIXES)
-CONVERTIBLE_SUFFIXES = (
-    ".pdf",
-    ".mobi",
-    ".azw",
-    ".azw3",
-    ".kfx",
-    ".prc",
-    ".fb2",
-    ".docx",
-    ".odt",
-    ".rtf",
-    ".djvu",
-    ".chm",
-)
-OTHER_TEXT_SUFFIXES = (".epub", ".doc", ".rst", ".adoc", ".org", ".tex", *CONVERTIBLE_SUFFIXES)
 LEFT_OUT = "Files that are not TXT, Markdown or HTML were left out (convert them)"
-_PICTURES = {b"\xff\xd8\xff": "image/jpeg", b"\x89PNG": "image/png", b"GIF8": "image/gif", b"RIFF": "image/webp"}
-NO_TITLE = "The book gives no title, so it is named after its file (--title names it)"
-_LONGEST_DETAIL, _LONGEST_DESCRIPTION, _MOST_AUTHORS = 300, 2000, 20
+
+_HEAD_BYTES = 1024
+_BOM_AND_SPACE = b"\xef\xbb\xbf \t\r\n"
+_PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp")
+_PICTURE_TYPES = {b"\xff\xd8\xff": "image/jpeg", b"\x89PNG": "image/png", b"GIF8": "image/gif", b"RIFF": "image/webp"}
+_LONGEST_DETAIL = 300
+_LONGEST_DESCRIPTION = 2000
+_MOST_AUTHORS = 20
+# A book's script is judged by the openings of paragraphs from all over it.
+_SAMPLED_PARAGRAPHS = 2000
+_SAMPLED_CHARS = 500
 
 
-def _needs_converting(kind: str) -> Refused:
-    other_way = ", or `pdftotext book.pdf book.txt`" if kind == "pdf" else ""
+@dataclass(frozen=True)
+class BookFile:
+    """An open file, with all that a reader needs to read it."""
+
+    file: BinaryIO
+    name: str  # what the user calls it
+    head: bytes  # its first bytes
+    decoder: Decoder
+    repairs: Repairs
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+
+@dataclass(frozen=True)
+class FormatReader:
+    """How a format is known, and the function that reads it."""
+
+    suffixes: tuple[str, ...]
+    signature: bytes | None = None  # a pattern for the file's first bytes
+    read: Callable[[BookFile], Book] | None = None  # None for a format that must be converted first
+
+    def fits(self, book_file: BookFile) -> bool:
+        if self.signature and re.match(self.signature, book_file.head, re.DOTALL):
+            return True
+        return book_file.suffix in self.suffixes
+
+
+def _needs_converting(suffix: str) -> Refused:
+    other_way = ", or `pdftotext book.pdf book.txt`" if suffix == ".pdf" else ""
     return Refused(
         "unsupported_format",
-        f"This is {kind.upper()}, and the formats read are EPUB, TXT, Markdown and HTML.",
-        f"Convert it with calibre, `ebook-convert book.{kind} book.epub`{other_way}, and import the result.",
+        f"This is {suffix.removeprefix('.').upper()}, and the formats read are EPUB, TXT, Markdown and HTML.",
+        f"Convert it with calibre, `ebook-convert book{suffix} book.epub`{other_way}, and import the result.",
     )
 
 
-def _read_zip(archive: Archive, decoder: Decoder, repairs: Repairs, suffix: str) -> Book:
-    if name := find_package(archive, decoder, repairs):
-        package = parse_package(decoder.text(archive.read(name) or b"", name) or "", name, repairs)
+def _read_epub(book_file: BookFile) -> Book:
+    if book_file.head.lstrip(_BOM_AND_SPACE).startswith((b"<", b"{")):
+        raise Refused(
+            "not_a_book",
+            "This is a web page and not an EPUB, as when a download fails or needs a sign-in.",
+            "Download the book again; or, to import the page itself, name it .html.",
+        )
+    return _read_zip(book_file)
+
+
+def _read_zip(book_file: BookFile) -> Book:
+    """Read a zip by what is in it, whatever it is called: as an EPUB if it has a package, else as documents."""
+    decoder, repairs = book_file.decoder, book_file.repairs
+    book_zip = BookZip(book_file.file, repairs)
+
+    def names_ending(*suffixes: str) -> list[str]:
+        return [name for name in book_zip.names if name.lower().endswith(suffixes)]
+
+    if package_name := find_package(book_zip, decoder, repairs):
+        package = parse_package(decoder.text(book_zip.read(package_name), package_name) or "", package_name, repairs)
         if package and package.items:
-            return EpubReader(archive, package, name, decoder, repairs).read()
-    if "word/document.xml" in archive.names:
-        raise _needs_converting("docx")
-    if any(name.lower().endswith(".epub") for name in archive.names):
+            return EpubReader(book_zip, package, package_name, decoder, repairs).read()
+    if "word/document.xml" in book_zip.names:
+        raise _needs_converting(".docx")
+    if names_ending(".epub"):
         raise Refused("not_a_book", "This is a zip file with EPUBs inside it.", "Unpack it, and import those.")
-    if documents := [name for name in archive.names if name.lower().endswith(DOCUMENT_SUFFIXES)]:
-        if name or suffix == ".epub":
+    if documents := names_ending(*DOCUMENT_SUFFIXES):
+        if package_name or book_file.suffix == ".epub":
             repairs.note("The package is missing or damaged, so the pages are in the order of their names")
-        for other in archive.names:
-            if other.lower().endswith(OTHER_TEXT_SUFFIXES):
-                repairs.note(LEFT_OUT, other)
-        return read_documents(archive, documents, decoder, repairs)
-    if any(name.lower().endswith((".jpg", ".jpeg", ".png", ".webp")) for name in archive.names):
+        for name in names_ending(*OTHER_TEXT_SUFFIXES):
+            repairs.note(LEFT_OUT, name)
+        return read_documents(book_zip, documents, decoder, repairs)
+    if names_ending(*_PICTURE_SUFFIXES):
         raise only_pictures()
     raise Refused(
         "not_a_book", "This zip file is not an EPUB: it has no pages.", "Check that it is the file you meant."
     )
 
 
-def _read(path: Path, name: str, decoder: Decoder, repairs: Repairs) -> Book:
-    suffix = PurePosixPath(name).suffix.lower()
-    with path.open("rb") as file:
-        head = file.read(1024)
-        if not head:
-            raise Refused("no_text", "The file is empty: it has no text.", "Download or copy it again.")
-        if head.startswith(b"%PDF-"):
-            raise _needs_converting("pdf")
-        if suffix in CONVERTIBLE_SUFFIXES or head[60:68] == b"BOOKMOBI":
-            raise _needs_converting(suffix[1:] if suffix in CONVERTIBLE_SUFFIXES else "mobi")
-        if suffix == ".epub" and head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"<", b"{")):
-            raise Refused(
-                "not_a_book",
-                "This is a web page and not an EPUB, as when a download fails or needs a sign-in.",
-                "Download the book again; or, to import the page itself, name it .html.",
-            )
-        if head.startswith(b"PK\x03\x04") or suffix in (".epub", ".zip"):
-            return _read_zip(Archive(file, repairs), decoder, repairs, suffix)
-        if suffix not in DOCUMENT_SUFFIXES:
-            raise Refused(
-                "not_a_book",
-                "This is not a book in a format that is read: EPUB, TXT, Markdown, HTML or a chat export.",
-                "If it is plain text, give it a name that ends in .txt.",
-            )
-        return read_document(head + file.read(), name, decoder, repairs)
+def _read_document(book_file: BookFile) -> Book:
+    return read_document(book_file.file.read(), book_file.name, book_file.decoder, book_file.repairs)
+
+
+_PDF = FormatReader((".pdf",), rb"%PDF-")
+_KINDLE = FormatReader((".mobi", ".azw", ".azw3", ".kfx", ".prc"), rb".{60}BOOKMOBI")
+_WORD = FormatReader((".docx",))
+_OTHER_EBOOKS = FormatReader((".fb2", ".odt", ".rtf", ".djvu", ".chm"))
+_EPUB = FormatReader((".epub",), read=_read_epub)
+_ZIP = FormatReader((".zip",), ZIP_SIGNATURE, _read_zip)
+_DOCUMENT = FormatReader(DOCUMENT_SUFFIXES, read=_read_document)
+# The first row that fits reads the file. So a PDF is known under any name, and a .docx is not taken for a mere zip.
+READERS = (_PDF, _KINDLE, _WORD, _OTHER_EBOOKS, _EPUB, _ZIP, _DOCUMENT)
+
+# What is taken from a folder, with the best format first. A zip there could be anything, so it is not.
+BOOK_SUFFIXES = _EPUB.suffixes + _DOCUMENT.suffixes
+CONVERTIBLE_SUFFIXES = tuple(suffix for reader in READERS if not reader.read for suffix in reader.suffixes)
+# Files that have text, but cannot be one of the documents that make a book.
+OTHER_TEXT_SUFFIXES = (".epub", ".doc", ".rst", ".adoc", ".org", ".tex", *CONVERTIBLE_SUFFIXES)
+
+
+def _read_by_format(book_file: BookFile) -> Book:
+    if not book_file.head:
+        raise Refused("no_text", "The file is empty: it has no text.", "Download or copy it again.")
+    reader = next((reader for reader in READERS if reader.fits(book_file)), None)
+    if reader is None:
+        raise Refused(
+            "not_a_book",
+            "This is not a book in a format that is read: EPUB, TXT, Markdown, HTML or a chat export.",
+            "If it is plain text, give it a name that ends in .txt.",
+        )
+    if reader.read is None:
+        raise _needs_converting(book_file.suffix if book_file.suffix in reader.suffixes else reader.suffixes[0])
+    return reader.read(book_file)
 
 
 def language_of(declared: str, chapters: Sequence[Chapter], repairs: Repairs) -> str:
+    """Give a book's language: the one that it declares, unless its script shows that to be wrong."""
     paragraphs = [paragraph for chapter in chapters for paragraph in chapter.paragraphs]
-    by_script = language_by_script("".join(paragraph[:500] for paragraph in paragraphs[:: 1 + len(paragraphs) // 2000]))
+    step = 1 + len(paragraphs) // _SAMPLED_PARAGRAPHS
+    by_script = language_by_script("".join(paragraph[:_SAMPLED_CHARS] for paragraph in paragraphs[::step]))
     tag = language_tag(declared)
     if not by_script or tag.partition("-")[0] == by_script:
         return tag or "und"
@@ -110,32 +160,43 @@ def language_of(declared: str, chapters: Sequence[Chapter], repairs: Repairs) ->
 
 
 def read_cover(source: Path, name: str) -> tuple[bytes, str] | None:
-    """The picture and its media type, known by its first bytes. An SVG is none, since it could hold a script."""
+    """Read a picture in a zip, with its media type. An SVG is not read, since it could hold a script."""
     with suppress(Refused, OSError, KeyError), source.open("rb") as file:
-        data = Archive(file, Repairs()).read(name) or b""
-        return next(((data, kind) for start, kind in _PICTURES.items() if data.startswith(start)), None)
+        data = BookZip(file, Repairs()).read(name)
+        for signature, media_type in _PICTURE_TYPES.items():
+            if data.startswith(signature):
+                return data, media_type
     return None
 
 
 def read_sidecar(path: Path) -> Details:
-    """The details in a metadata.opf, which calibre keeps beside each book and up to date."""
+    """Read the details in a metadata.opf, which calibre keeps beside each book and up to date."""
     repairs = Repairs()
     package = parse_package(Decoder(repairs).text(path.read_bytes(), path.name) or "", path.name, repairs)
     return package.details if package else Details()
 
 
-def read_book(path: Path, name: str, encoding: str | None = None, sidecar: Details | None = None) -> Book:
-    """`name` is what the user calls the file. A sidecar's details override the file's."""
+def read_book(
+    path: Path, name: str, encoding: str | None = None, sidecar: Details | None = None, is_title_chosen: bool = False
+) -> Book:
+    """Read a file into a book, with a warning for each kind of fault that was mended.
+
+    `name` is what the user calls the file. A sidecar's details override the file's. Where the user has chosen a title,
+    the book's lack of one is not worth a warning.
+    """
     repairs = Repairs()
-    book = _read(path, name, Decoder(repairs, encoding), repairs)
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+        file.seek(0)
+        book = _read_by_format(BookFile(file, name, head, Decoder(repairs, encoding), repairs))
     if not any(chapter.paragraphs for chapter in book.chapters):
         raise Refused("no_text", "The file has no text but for its headings.", "Check that it is complete.")
     details = (sidecar or Details()).over(book.details)
     if not details.title:
-        repairs.note(NO_TITLE)
+        if not is_title_chosen:
+            repairs.note("The book gives no title, so it is named after its file (--title names it)")
         details = details.over(details_from_name(name))
-    details = replace(
-        details,
+    details = Details(
         title=one_line(details.title)[:_LONGEST_DETAIL] or "Untitled",
         authors=tuple(one_line(author)[:_LONGEST_DETAIL] for author in details.authors[:_MOST_AUTHORS]),
         language=language_of(details.language, book.chapters, repairs),

@@ -3,18 +3,25 @@
 from booksapi.errors import listed
 from booksapi.text.normal_form import one_line
 
+_LONGEST_PLACE = 100
+_MOST_PLACES_SHOWN = 5
+
 
 class Repairs:
+    """Collects the faults that were mended in one book, and where each was met."""
+
     def __init__(self) -> None:
-        self._places: dict[str, dict[str, None]] = {}
+        self._places: dict[str, dict[str, None]] = {}  # the inner dict is a set that keeps its order
 
     def note(self, what: str, where: str = "") -> None:
         places = self._places.setdefault(what, {})
         if where:
-            places[one_line(where)[:100]] = None
+            places[one_line(where)[:_LONGEST_PLACE]] = None
 
     @property
     def warnings(self) -> tuple[str, ...]:
+        """Give a sentence for each kind of fault, in the order in which they were met."""
         return tuple(
-            f"{what}: {listed(list(places), 5)}." if places else f"{what}." for what, places in self._places.items()
+            f"{what}: {listed(list(places), _MOST_PLACES_SHOWN)}." if places else f"{what}."
+            for what, places in self._places.items()
         )

@@ -1,13 +1,15 @@
 """A zip file whose members are found however their names were mangled, and read within limits."""
 
+import io
 import posixpath
 import re
+import struct
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterable
 from functools import cached_property
-from typing import BinaryIO
+from typing import IO
 from urllib.parse import unquote
 
 from booksapi.errors import Refused
@@ -15,27 +17,65 @@ from booksapi.formats.decoder import detected_encoding
 from booksapi.formats.repairs import Repairs
 from booksapi.model import MAX_FILE_BYTES
 
+ZIP_SIGNATURE = b"PK\x03\x04"
 MAX_ENTRIES = 200_000
+_MOST_BYTES_PER_ENTRY = 500
 # Prose packs about three to one, and markup full of repeats twenty to one.
-_BOMB_RATIO, _BOMB_BYTES = 100, 32_000_000
-_UTF8_NAME, _PASSWORD = 0x800, 0x1
+_BOMB_RATIO = 100
+_SMALLEST_BOMB_BYTES = 32_000_000
+
+_PASSWORD_FLAG = 0x1
+_UTF8_NAME_FLAG = 0x800
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, OverflowError, ValueError)
+
+# A zip ends with a record and a comment. A large zip has a second record, and a pointer to it, just before those.
+# Each record is unpacked into the number of entries and the size of their list.
+_END_SIGNATURE, _END_RECORD = b"PK\x05\x06", struct.Struct("<10xHI6x")
+_ZIP64_END_SIGNATURE, _ZIP64_END_RECORD = b"PK\x06\x06", struct.Struct("<32xQQ28x")
+_LONGEST_COMMENT = 65_536
+
+# In every legacy encoding, a character starts with a high byte and has no byte as low as a digit's or a slash's.
+_ENCODED_CHARACTERS = re.compile(rb"[\x80-\xff][\x40-\xff]*")
 
 
 def natural_order(name: str) -> list[tuple[str, int]]:
-    """Sorts part2 before part10."""
+    """Give a key by which part2 sorts before part10."""
     return [(words.casefold(), int(digits or -1)) for words, digits in re.findall(r"(\D*)(\d{0,18})", name)]
 
 
-def _loosely(name: str) -> str:
+def _loose_spelling(name: str) -> str:
     return unicodedata.normalize("NFC", unquote(name)).replace("\\", "/").strip().lstrip("/").casefold()
 
 
-def open_zip(file: BinaryIO) -> zipfile.ZipFile:
+def _ascii_outline(name: bytes) -> bytes:
+    """Keep what a name has in any encoding: 第12章.html becomes ?12?.html."""
+    return _ENCODED_CHARACTERS.sub(b"?", name)
+
+
+def _is_mac_debris(name: str) -> bool:
+    return any(part == "__MACOSX" or part.startswith("._") for part in name.split("/"))
+
+
+def _size_of_listing(file: IO[bytes]) -> tuple[int, int]:
+    """Read how many entries a zip says it has, and how many bytes their list takes. Both are 0 if it does not say."""
+    size = file.seek(0, io.SEEK_END)
+    file.seek(max(0, size - _ZIP64_END_RECORD.size - _END_RECORD.size - _LONGEST_COMMENT))
+    tail = file.read()
+    end = tail.rfind(_END_SIGNATURE, 0, len(tail) - _END_RECORD.size + len(_END_SIGNATURE))
+    if end < 0 or end + _END_RECORD.size > len(tail):
+        return 0, 0
+    zip64_end = end - _ZIP64_END_RECORD.size
+    if zip64_end >= 0 and tail.startswith(_ZIP64_END_SIGNATURE, zip64_end):
+        return _ZIP64_END_RECORD.unpack_from(tail, zip64_end)
+    return _END_RECORD.unpack_from(tail, end)
+
+
+def open_zip(file: IO[bytes]) -> zipfile.ZipFile:
+    """Open a zip, or refuse one that is damaged or has too many entries."""
     try:
-        # Asked first, since opening the zip lists every entry in memory.
-        end = zipfile._EndRecData(file)  # type: ignore[attr-defined]
-        if end and (end[4] > MAX_ENTRIES or end[5] > 500 * MAX_ENTRIES):
+        # This is asked first, since opening the zip lists every entry in memory.
+        entries, listing_bytes = _size_of_listing(file)
+        if entries > MAX_ENTRIES or listing_bytes > _MOST_BYTES_PER_ENTRY * MAX_ENTRIES:
             raise Refused(
                 "too_many_entries",
                 f"The zip file lists more than the limit of {MAX_ENTRIES:,} entries.",
@@ -50,74 +90,99 @@ def open_zip(file: BinaryIO) -> zipfile.ZipFile:
         ) from None
 
 
-class Archive:
-    def __init__(self, file: BinaryIO, repairs: Repairs) -> None:
-        self._zip, self._repairs = open_zip(file), repairs
-        self._unpacked = self._packed = 0
-        members = [member for member in self._zip.infolist() if member.filename and not member.is_dir()]
-        self._members = {
-            name: member
-            for name, member in zip(self._true_names(members), members, strict=True)
-            if not any(part == "__MACOSX" or part.startswith("._") for part in name.split("/"))
-        }
+def _name_in_unknown_encoding(member: zipfile.ZipInfo) -> bytes | None:
+    """Recover the bytes of a name that is neither ASCII nor flagged as UTF-8.
+
+    Python reads such a name as CP437, though archivers use their system's encoding.
+    """
+    if member.flag_bits & _UTF8_NAME_FLAG or member.filename.isascii():
+        return None
+    return member.filename.encode("cp437", "replace")
+
+
+class BookZip:
+    """The files of one book, in a zip. `names` lists them in natural order."""
+
+    def __init__(self, file: IO[bytes], repairs: Repairs) -> None:
+        self._zip = open_zip(file)
+        self._repairs = repairs
+        self._unpacked_bytes = self._packed_bytes = 0
+        self._members: dict[str, zipfile.ZipInfo] = {}
+        self._by_ascii_outline: dict[bytes, set[str]] = {}  # only the names whose encoding is a guess
+        self._name_members()
         self.names = sorted(self._members, key=natural_order)
 
-    def _true_names(self, members: list[zipfile.ZipInfo]) -> list[str]:
-        """Python reads a name that is not flagged as UTF-8 as CP437, though archivers use their system's encoding."""
-        unflagged = {m.filename: m.filename.encode("cp437", "replace") for m in members if not m.flag_bits & _UTF8_NAME}
-        encoding = detected_encoding(b"\n".join(raw for raw in unflagged.values() if not raw.isascii())) or "utf-8"
-        decoded = {name: raw.decode(encoding, "replace") for name, raw in unflagged.items() if not raw.isascii()}
-        if decoded and encoding.lower() != "utf-8":
-            self._repairs.note(f"The file names in the zip were read as {encoding}")
-        return [decoded.get(member.filename, member.filename).replace("\\", "/") for member in members]
+    def _name_members(self) -> None:
+        members = [member for member in self._zip.infolist() if member.filename and not member.is_dir()]
+        raw_names = [_name_in_unknown_encoding(member) for member in members]
+        encoding = detected_encoding(b"\n".join(filter(None, raw_names))) or "utf-8"
+        for member, raw_name in zip(members, raw_names, strict=True):
+            name = raw_name.decode(encoding, "replace") if raw_name else member.filename
+            name = name.replace("\\", "/")
+            if _is_mac_debris(name):
+                continue
+            self._members[name] = member
+            if raw_name and encoding != "utf-8":
+                self._repairs.note(f"The file names in the zip were read as {encoding}")
+                self._by_ascii_outline.setdefault(_ascii_outline(raw_name), set()).add(name)
+
+    @property
+    def guessed_names(self) -> list[str]:
+        """List the names whose encoding is a guess, and which may therefore be garbled."""
+        return sorted((name for names in self._by_ascii_outline.values() for name in names), key=natural_order)
 
     @cached_property
-    def _by_loose_name(self) -> dict[str, str]:
-        return {_loosely(name): name for name in self.names}
+    def _by_loose_spelling(self) -> dict[str, str]:
+        return {_loose_spelling(name): name for name in self.names}
 
     @cached_property
-    def _by_last_part(self) -> dict[str, list[str]]:
-        names: dict[str, list[str]] = {}
+    def _by_file_name(self) -> dict[str, set[str]]:
+        names: dict[str, set[str]] = {}
         for name in self.names:
-            names.setdefault(posixpath.basename(_loosely(name)), []).append(name)
+            names.setdefault(posixpath.basename(_loose_spelling(name)), set()).add(name)
         return names
 
-    def _misencoded(self, path: str) -> str | None:
-        """A few short names are too little to detect an encoding by, but the book says what they should be."""
-        for encoding in ("utf-8", "gb18030", "cp950", "cp932", "cp949", "cp1252", "cp850", "cp866"):
-            if member := self._zip.NameToInfo.get(path.encode(encoding, "replace").decode("cp437")):
-                return next((name for name, known in self._members.items() if known is member), None)
-        return None
-
     def find(self, href: str, beside: str = "") -> str | None:
-        """The member that a reference, made in the member `beside`, means."""
-        path = posixpath.normpath(posixpath.join(posixpath.dirname(beside), href.replace("\\", "/"))).lstrip("/")
+        """Find the member that a reference means, when it is made in the member `beside`."""
+        path = posixpath.join(posixpath.dirname(beside), href.replace("\\", "/"))
+        path = posixpath.normpath(path).lstrip("/")
         for spelling in (unquote(path), path):
             if spelling in self._members:
                 return spelling
-        namesakes = self._by_last_part.get(posixpath.basename(_loosely(path)), [])
-        name = self._by_loose_name.get(_loosely(path)) or self._misencoded(unquote(path))
-        name = name or (namesakes[0] if len(namesakes) == 1 else None)
+        name = self._find_misspelled(path)
         if name:
             self._repairs.note("Files were found under another spelling or in another folder", unquote(href))
         return name
 
+    def _find_misspelled(self, path: str) -> str | None:
+        loose = _loose_spelling(path)
+        if loose in self._by_loose_spelling:
+            return self._by_loose_spelling[loose]
+        # Names such as 第1章 and 第2章 are too alike to detect an encoding by, but their ASCII tells them apart.
+        misdecoded = self._by_ascii_outline.get(_ascii_outline(unquote(path).encode(errors="replace")), set())
+        misplaced = self._by_file_name.get(posixpath.basename(loose), set())
+        for candidates in (misplaced, misdecoded):
+            if len(candidates) == 1:
+                return min(candidates)
+        return None
+
     def check_size(self, names: Iterable[str]) -> None:
         """Refuse, before any is unpacked, members that would take too much memory."""
         members = [self._members[name] for name in names]
-        unpacked = self._unpacked + sum(member.file_size for member in members)
-        packed = self._packed + sum(member.compress_size for member in members)
-        if unpacked > min(MAX_FILE_BYTES, max(_BOMB_BYTES, _BOMB_RATIO * packed)):
+        unpacked = self._unpacked_bytes + sum(member.file_size for member in members)
+        packed = self._packed_bytes + sum(member.compress_size for member in members)
+        is_bomb = unpacked > _SMALLEST_BOMB_BYTES and unpacked > _BOMB_RATIO * packed
+        if is_bomb or unpacked > MAX_FILE_BYTES:
             raise Refused(
                 "zip_bomb",
                 f"{packed:,} bytes of this zip unpack to {unpacked:,}: too large for a book's text, like a zip bomb.",
                 "Get the book from another source.",
             )
 
-    def read(self, name: str) -> bytes | None:
-        """None, with a warning, where the member is damaged."""
+    def read(self, name: str) -> bytes:
+        """Unpack a member. One that is damaged gives no bytes, and a warning."""
         member = self._members[name]
-        if member.flag_bits & _PASSWORD:
+        if member.flag_bits & _PASSWORD_FLAG:
             raise Refused(
                 "encrypted", "The zip file is encrypted with a password.", "Unpack it, and import the folder."
             )
@@ -128,11 +193,11 @@ class Archive:
                 "Unpack it into a folder whose name ends in .epub, and import that.",
             )
         self.check_size([name])
-        self._unpacked += member.file_size
-        self._packed += member.compress_size
+        self._unpacked_bytes += member.file_size
+        self._packed_bytes += member.compress_size
         try:
             with self._zip.open(member) as file:
-                return file.read(member.file_size + 1)
+                return file.read(member.file_size + 1)  # past the end, so that the checksum is tested
         except _DAMAGE:
             self._repairs.note("Damaged files were left out, with any text in them (download the book again)", name)
-            return None
+            return b""

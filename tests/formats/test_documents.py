@@ -77,9 +77,9 @@ def test_text_in_any_encoding(read, chapters, encoding):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "gb18030", "big5"])
 def test_a_damaged_byte_far_into_a_text_costs_only_itself(read, encoding):
-    sound = (CHINESE[0][1][0] + "\n").encode(encoding) * 1000
+    sound = (CHINESE[0][1][0] + "\n").encode(encoding) * 3000
     book = read(sound + b"\xff\n" + sound, "a.txt")
-    assert book.chapters[0].paragraphs.count(CHINESE[0][1][0]) >= 1999
+    assert book.chapters[0].paragraphs.count(CHINESE[0][1][0]) >= 5999
     assert any("\ufffd" in warning for warning in book.warnings)
 
 
@@ -87,9 +87,25 @@ def test_a_long_run_of_ascii_does_not_decide_the_encoding(read):
     assert read("It rained.\n\n" * 30_000 + "A café.", "a.txt").chapters[0].paragraphs[-1] == "A café."
 
 
-def test_a_late_character_from_an_encoding_s_extension_is_read(read):
-    text = (CHINESE[0][1][0] + "\n") * 1000 + "裏面。"
-    assert read(text.encode("cp950"), "a.txt").chapters[0].paragraphs[-1] == "裏面。"
+@pytest.mark.parametrize("kilobytes", [200, 300])
+def test_a_legacy_encoding_that_starts_late_gets_a_warning_with_the_remedy(read, kilobytes):
+    data = (("It rained. " * 90 + "The end.\n\n") * kilobytes + "梨花").encode("gbk")
+    (warning,) = read(data, "a.txt").warnings
+    assert "--encoding" in warning
+    assert read(data, "a.txt", encoding="gbk").chapters[0].paragraphs[-1] == "梨花"
+
+
+@pytest.mark.parametrize(
+    ("common", "rare", "encoding"),
+    [
+        (CHINESE[0][1][0], "裏面。", "cp950"),
+        ("그해 봄에는 비가 많이 내려서 나루터의 돌계단에 이끼가 가득 끼었다. " * 2, "똠방각하.", "cp949"),
+    ],
+    ids=["cp950", "cp949"],
+)
+def test_a_late_character_from_an_encoding_s_extension_is_read(read, common, rare, encoding):
+    text = (common + "\n") * 3000 + rare
+    assert read(text.encode(encoding), "a.txt").chapters[0].paragraphs[-1] == rare
 
 
 def test_a_named_encoding_is_obeyed(read):

@@ -73,6 +73,33 @@ def test_names_in_an_archiver_s_own_encoding(read, encoding):
     assert outline(read(data)) == [("One", ["Pears."])]
 
 
+@pytest.mark.parametrize("encoding", ["gbk", "big5", "shift_jis"])
+def test_names_too_alike_to_show_their_encoding(read, encoding):
+    numbers = range(1, 13)
+    pages = {f"第{n}回.xhtml": f"<p>Day {n}.</p>" for n in numbers}
+    files = files_of(pages, [(f"No. {n}", f"第{n}回.xhtml") for n in numbers])
+    data = zipped({name.replace("第", "QQ").replace("回", "ZZ"): content for name, content in files.items()})
+    for n in numbers:
+        data = data.replace(f"QQ{n}ZZ".encode(), f"第{n}回".encode(encoding))
+    assert outline(read(data)) == [(f"No. {n}", [f"Day {n}."]) for n in numbers]
+
+
+def test_pages_whose_names_stay_garbled_keep_their_text(read):
+    stand_ins = {"春": "QQ", "夏": "RR", "秋": "SS", "冬": "TT"}
+    files = files_of({f"{name}.xhtml": f"<p>Season {letters}.</p>" for name, letters in stand_ins.items()}, [])
+    for name, letters in stand_ins.items():
+        files = renamed(f"book/{name}.xhtml", f"book/{letters}.xhtml", files)
+    data = zipped(files)
+    for name, letters in stand_ins.items():
+        data = data.replace(f"book/{letters}".encode(), f"book/{name}".encode("gbk"))
+    paragraphs = [paragraph for chapter in read(data).chapters for paragraph in chapter.paragraphs]
+    assert sorted(paragraphs) == [f"Season {letters}." for letters in stand_ins.values()]
+
+
+def test_a_chosen_title_needs_no_warning_that_the_book_has_none(read):
+    assert read(changed(PACKAGE, "The Orchard", ""), is_title_chosen=True).warnings == ()
+
+
 def test_a_page_that_lies_about_its_encoding(read):
     text = "船到桥头，他才想起灯还留在岸上，只好请船家再撑回去一趟。"
     page = '<?xml version="1.0" encoding="utf-8"?>' + xhtml(f"<p>{text}</p>")
@@ -138,13 +165,20 @@ def test_a_refusal_names_the_cause(refusal, content, name, words):
 def test_a_zip_bomb_is_refused_before_it_is_unpacked(refusal, monkeypatch):
     data = zipped(story_files() | {"book/2.xhtml": b" " * 50_000_000})
     opened, open_ = [], zipfile.ZipFile.open
-    monkeypatch.setattr(
-        zipfile.ZipFile, "open", lambda self, member: opened.append(member.filename) or open_(self, member)
-    )
-    assert refusal(data).code == "zip_bomb" and "book/2.xhtml" not in opened
+
+    def recording_open(self, member, *arguments, **options):
+        opened.append(getattr(member, "filename", member))
+        return open_(self, member, *arguments, **options)
+
+    monkeypatch.setattr(zipfile.ZipFile, "open", recording_open)
+    assert refusal(data).code == "zip_bomb"
+    assert PACKAGE in opened and "book/2.xhtml" not in opened
 
 
-def test_too_many_entries_are_refused(refusal, monkeypatch):
+@pytest.mark.parametrize("is_zip64", [False, True])
+def test_too_many_entries_are_refused(refusal, monkeypatch, is_zip64):
+    if is_zip64:
+        monkeypatch.setattr(zipfile, "ZIP_FILECOUNT_LIMIT", 1)
     monkeypatch.setattr(zips, "MAX_ENTRIES", 5)
     assert refusal(story()).code == "too_many_entries"
 
@@ -182,6 +216,7 @@ def damaged(rng, data):
     return data
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_a_damaged_epub_ends_in_a_book_or_a_clear_refusal(read, seed):
     rng, outcomes = random.Random(seed), set()

@@ -1,1 +1,1 @@
-"""Exports of ChatGPT, Claude and Grok, read into conversations."""
+"""Exports of ChatGPT, Claude and Grok, read into conversations. None of the three publishes its format."""

@@ -1,11 +1,12 @@
 """A later export merged into an archive. Text is only ever added at an end, so every ref keeps its meaning."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from booksapi.model import Chapter, Conversation, Message
 
 
-def _with_text(chapter: Chapter) -> Iterator[tuple[Message, tuple[str, ...]]]:
+def _messages_with_text(chapter: Chapter) -> Iterator[tuple[Message, tuple[str, ...]]]:
     start = 0
     for message in chapter.messages:
         yield message, chapter.paragraphs[start : start + message.paragraphs]
@@ -13,36 +14,42 @@ def _with_text(chapter: Chapter) -> Iterator[tuple[Message, tuple[str, ...]]]:
 
 
 def _continuation(known: tuple[str, ...], now: tuple[str, ...]) -> tuple[str, ...]:
-    """What a message has gained since it was exported half written."""
+    """Give the paragraphs that a message has gained since it was exported half written."""
     last = len(known) - 1
     if len(now) <= last or now[:last] != known[:last] or not now[last].startswith(known[last]):
         return ()
-    rest = now[last][len(known[last]) :].strip()
-    return (rest,) * bool(rest) + now[last + 1 :]
+    rest_of_last = now[last].removeprefix(known[last]).strip()
+    later = now[last + 1 :]
+    return (rest_of_last, *later) if rest_of_last else later
+
+
+def _last_time(chapter: Chapter) -> str:
+    return max(message.time for message in chapter.messages)
 
 
 def _merged(old: Chapter, new: Chapter, conversation_id: str) -> Chapter:
-    known: dict[str, tuple[str, ...]] = {}
-    pieces: dict[str, int] = {}
-    for message, own in _with_text(old):
-        known[message.id], pieces[message.id] = own, pieces.get(message.id, 0) + 1
+    """Add to a stored conversation whatever another export of it has that it lacks."""
+    known = {message.id: text for message, text in _messages_with_text(old)}
+    # A message that was continued once is stored in two parts, and is not continued again.
+    parts = Counter(message.id for message in old.messages)
     messages, paragraphs = list(old.messages), list(old.paragraphs)
-    for message, own in _with_text(new):
-        if message.id in known:
-            own = _continuation(known[message.id], own) if pieces[message.id] == 1 else ()
-        if own:
-            messages.append(message._replace(paragraphs=len(own)))
-            paragraphs += own
+    for message, text in _messages_with_text(new):
+        if parts[message.id] > 1:
+            continue
+        added = _continuation(known[message.id], text) if message.id in known else text
+        if added:
+            messages.append(Message(message.id, message.speaker, message.time, len(added)))
+            paragraphs += added
     # Only an export that is plainly later may rename it: an older one would take the name back.
-    is_later = max(each.time for each in new.messages) > max(each.time for each in old.messages)
-    return Chapter(
-        new.title if is_later else old.title, 0, tuple(paragraphs), Conversation(conversation_id, tuple(messages))
-    )
+    title = new.title if _last_time(new) > _last_time(old) else old.title
+    return Chapter(title, 0, tuple(paragraphs), Conversation(conversation_id, tuple(messages)))
 
 
 def merge(archive: Iterable[Chapter], export: Iterable[Chapter]) -> list[Chapter]:
+    """Give the archive's conversations in their order, brought up to date, and then those that are new."""
     chapters: dict[str, Chapter] = {}
-    for each in (*archive, *export):
-        own = each.conversation.id if each.conversation else ""
-        chapters[own] = _merged(chapters[own], each, own) if own in chapters else each
+    for chapter in (*archive, *export):
+        conversation_id = chapter.conversation.id if chapter.conversation else ""
+        earlier = chapters.get(conversation_id)
+        chapters[conversation_id] = _merged(earlier, chapter, conversation_id) if earlier else chapter
     return list(chapters.values())

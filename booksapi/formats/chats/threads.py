@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -12,85 +11,134 @@ from booksapi.text.sentences import cut_to
 
 Json = Mapping[str, Any]
 
+UNKNOWN_BLOCKS = "Blocks of an unknown kind had no text to keep"
+
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 _CODE_OR_BOLD = re.compile(r"(`[^`\n]+`)|(?<![A-Za-z\d*/)])\*\*(?=[^\s/])([^*\n]{1,300})(?<=\S)\*\*")
+# As seconds, this is after the year 5000, so a larger number counts milliseconds.
+_MOST_SECONDS = 1e11
 
 
-class Turn(NamedTuple):
+class ChatTurn(NamedTuple):
+    """One message, with its text still whole."""
+
     id: str
     speaker: str
     time: str
     text: str
 
 
-class Thread(NamedTuple):
+class ChatThread(NamedTuple):
+    """A conversation as the person saw it, without the edits and retries that were off screen."""
+
     id: str
     title: str
     time: str
-    turns: list[Turn]
+    turns: list[ChatTurn]
 
 
 def text_in(fields: Json, *keys: str) -> str:
-    """The first of these fields that has any."""
-    return next((value for key in keys if isinstance(value := fields.get(key), str) and value.strip()), "")
-
-
-def objects_in(value: object) -> list[Json]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def moment(value: object) -> str:
-    """In UTC, from ISO 8601, seconds or milliseconds since 1970, or MongoDB's wrapping of those. Else empty."""
-    while isinstance(value, dict):
-        value = value.get("$date", value.get("$numberLong"))
-    with suppress(ValueError, OverflowError, OSError, TypeError):
-        if isinstance(value, str) and not value.isdecimal():
-            time = datetime.fromisoformat(value)
-        else:
-            number = float(value)  # type: ignore[arg-type]
-            time = datetime.fromtimestamp(number / 1000 if number > 1e11 else number, UTC)
-        return (time.astimezone(UTC) if time.tzinfo else time).isoformat(timespec="seconds")[:19] + "Z"
+    """Give the text of the first of these fields that has any."""
+    for key in keys:
+        value = fields.get(key)
+        if isinstance(value, str) and value.strip():
+            return value
     return ""
 
 
-def visible(parents: Mapping[str, str], times: Mapping[str, str], current: object = None) -> list[str]:
-    """The ids from the root to the current message, or else to the latest leaf. Siblings are edits and retries."""
+def objects_in(value: object) -> list[Json]:
+    """Give the objects in what should be a list of them, and ignore anything else."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def speaker_of(role: str) -> str:
+    """Turn a vendor's name for a speaker into user, tool or assistant."""
+    if role.lower() in ("human", "user"):
+        return "user"
+    return "tool" if role == "tool" else "assistant"
+
+
+def _parsed_time(value: Any) -> datetime:
+    if isinstance(value, str) and not value.isdecimal():
+        time = datetime.fromisoformat(value)
+        return time.astimezone(UTC) if time.tzinfo else time
+    number = float(value)
+    return datetime.fromtimestamp(number / 1000 if number > _MOST_SECONDS else number, UTC)
+
+
+def utc_time(value: object) -> str:
+    """Write a time in UTC, from ISO 8601, seconds or milliseconds since 1970, or MongoDB's wrapping of those.
+
+    It is empty for anything else.
+    """
+    while isinstance(value, dict):
+        value = value.get("$date", value.get("$numberLong"))
+    try:
+        return _parsed_time(value).replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
+    except (ValueError, OverflowError, OSError, TypeError):
+        return ""
+
+
+def visible_ids(parents: Mapping[str, str], times: Mapping[str, str], current: object = None) -> list[str]:
+    """List the messages from the root to the current one, or else to the latest leaf.
+
+    `parents` gives each message's parent. Messages with one parent are edits and retries of each other.
+    """
     if not any(parent in parents for parent in parents.values()):  # an old export, which has only the order
         return list(parents)
-    branching = set(parents.values())
-    leaves = [own for own in parents if own not in branching] or list(parents)
-    at = current if isinstance(current, str) and current in parents else max(reversed(leaves), key=times.__getitem__)
-    thread: dict[str, None] = {}
-    while at in parents and at not in thread:
-        thread[at] = None
-        at = parents[at]
+    if isinstance(current, str) and current in parents:
+        message_id = current
+    else:
+        answered = set(parents.values())
+        leaves = [message_id for message_id in parents if message_id not in answered] or list(parents)
+        message_id = max(reversed(leaves), key=lambda leaf: times[leaf])  # the last, among equals
+    thread: dict[str, None] = {}  # a set that keeps its order, since damaged parents may form a circle
+    while message_id in parents and message_id not in thread:
+        thread[message_id] = None
+        message_id = parents[message_id]
     return list(reversed(thread))
 
 
+def _closes(fence: str, line: str) -> bool:
+    marks = line.strip()
+    return marks.startswith(fence) and not marks.strip(fence[0])
+
+
 def _blocks(lines: Sequence[str]) -> Iterator[list[str]]:
+    """Group lines into fenced blocks of code, and blocks that blank lines part. Some blocks are empty."""
     block: list[str] = []
     fence = ""
     for line in lines:
-        found = _FENCE.match(line)
-        if not fence and (found or not line):
-            yield block
-            block, fence = [line] if line else [], found[1] if found else ""
-        else:
+        if fence:
             block.append(line)
-            if fence and line.strip().startswith(fence) and not line.strip().strip(fence[0]):
+            if _closes(fence, line):
                 yield block
                 block, fence = [], ""
+        elif opening := _FENCE.match(line):
+            yield block
+            block, fence = [line], opening[1]
+        elif line:
+            block.append(line)
+        else:
+            yield block
+            block = []
     yield block
 
 
-def paragraphs_of(turn: Turn) -> list[str]:
-    """Blank lines part them, except in a fenced block of code. The stars round bold words would split a phrase."""
-    blocks = ["\n".join(block) for block in _blocks([line.rstrip() for line in normalised(turn.text).splitlines()])]
-    if turn.speaker == "assistant":
-        blocks = [block if _FENCE.match(block) else _CODE_OR_BOLD.sub(r"\1\2", block) for block in blocks]
-    return [piece for block in blocks if block for piece in cut_to(block, MAX_PARAGRAPH_CHARS)]
+def paragraphs_of(turn: ChatTurn) -> list[str]:
+    """Cut a message into paragraphs. The stars round an assistant's bold words go, since they would split a phrase."""
+    lines = [line.rstrip() for line in normalised(turn.text).splitlines()]
+    paragraphs: list[str] = []
+    for block in _blocks(lines):
+        text = "\n".join(block)
+        if turn.speaker == "assistant" and not _FENCE.match(text):
+            text = _CODE_OR_BOLD.sub(r"\1\2", text)
+        paragraphs += cut_to(text, MAX_PARAGRAPH_CHARS)
+    return paragraphs
 
 
 def fenced(code: str, title: str = "") -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", code))])
+    """Write code under its title, in a fence that is longer than any inside it."""
+    longest_inside = max(re.findall("`{3,}", code), key=len, default="``")
+    fence = longest_inside + "`"
     return f"{title}\n\n{fence}\n{code}\n{fence}"

@@ -7,58 +7,72 @@ from bs4 import BeautifulSoup, Tag
 
 from booksapi.text.normal_form import one_line
 
+_LIST = re.compile("^[ou]l$")
+# An NCX's tags may have any prefix.
+_NAV_POINT = re.compile("(^|:)navpoint$")
+_NAV_LABEL = re.compile("(^|:)navlabel$")
+_CONTENT = re.compile("(^|:)content$")
+
 
 @dataclass(frozen=True)
-class Entry:
+class ContentsEntry:
+    """One line of the table of contents."""
+
     label: str
     href: str  # empty for one that only groups those after it
     depth: int
 
 
-def _named(local_name: str) -> re.Pattern[str]:
-    return re.compile(rf"(^|:){local_name}$")
-
-
 def _label(tag: Tag) -> str:
-    for unread in tag.find_all(["rt", "rp"]):
-        unread.extract()
+    """Give an entry's text without ruby readings; or, if it has none, its title or its pictures' descriptions."""
+    for reading in tag.find_all(["rt", "rp"]):
+        reading.extract()
     for line_break in tag.find_all("br"):
         line_break.replace_with(" ")
-    pictures = [str(image.get("alt", "")) for image in tag.find_all("img")]
-    return one_line(tag.get_text()) or one_line(str(tag.get("title", "")) or " ".join(pictures))
+    descriptions = [str(image.get("alt", "")) for image in tag.find_all("img")]
+    return one_line(tag.get_text()) or one_line(str(tag.get("title", "")) or " ".join(descriptions))
 
 
 def _depth(tag: Tag, nesting: re.Pattern[str]) -> int:
-    return sum(bool(nesting.search(parent.name)) for parent in tag.parents)
+    return sum(1 for parent in tag.parents if nesting.search(parent.name))
 
 
-def nav_entries(page: BeautifulSoup) -> list[Entry]:
-    def is_contents(nav: Tag) -> bool:
-        return "toc" in f"{nav.get('epub:type')} {nav.get('role')}"
-
+def _contents_element(page: BeautifulSoup) -> Tag | None:
+    """Find the <nav> that says it is the contents, or else one that says nothing. A page with none is all contents."""
     navs = page.find_all("nav")
+    if not navs:
+        return page
+    declared = [nav for nav in navs if "toc" in f"{nav.get('epub:type')} {nav.get('role')}"]
     untyped = [nav for nav in navs if not nav.get("epub:type")]
-    nav = next(filter(is_contents, navs), untyped[0] if untyped else None if navs else page)
+    return next(iter(declared + untyped), None)
+
+
+def _names_a_group(tag: Tag) -> bool:
+    """Tell whether a tag is the whole label of a list item that has a list under it and no link of its own."""
+    opens_an_item = tag.parent is not None and tag.parent.name == "li" and not tag.find_previous_sibling(["a", "span"])
+    if not opens_an_item or tag.find("a") or tag.find_next_sibling("a"):
+        return False
+    return tag.find_next_sibling(_LIST) is not None
+
+
+def nav_entries(page: BeautifulSoup) -> list[ContentsEntry]:
+    """Read the contents in EPUB 3's navigation document."""
+    nav = _contents_element(page)
     if nav is None:
         return []
-    entries = []
-    lists = re.compile("^[ou]l$")
-    for tag in nav.find_all(["a", "span"]):
-        heads_a_list = (
-            tag.parent is not None and tag.parent.name == "li" and not tag.find_previous_sibling(["a", "span"])
-        )
-        if tag.get("href"):
-            entries.append(Entry(_label(tag), str(tag["href"]), _depth(tag, lists)))
-        elif heads_a_list and tag.find_next_sibling(lists) and not tag.find("a") and not tag.find_next_sibling("a"):
-            entries.append(Entry(_label(tag), "", _depth(tag, lists)))
-    return entries
+    return [
+        ContentsEntry(_label(tag), str(tag.get("href", "")), _depth(tag, _LIST))
+        for tag in nav.find_all(["a", "span"])
+        if tag.get("href") or _names_a_group(tag)
+    ]
 
 
-def ncx_entries(ncx: BeautifulSoup) -> list[Entry]:
+def ncx_entries(ncx: BeautifulSoup) -> list[ContentsEntry]:
+    """Read the contents in EPUB 2's NCX."""
     entries = []
-    points, labels, contents = _named("navpoint"), _named("navlabel"), _named("content")
-    for point in ncx.find_all(points):
-        label, content = point.find(labels, recursive=False), point.find(contents, recursive=False)
+    for point in ncx.find_all(_NAV_POINT):
+        label = point.find(_NAV_LABEL, recursive=False)
+        content = point.find(_CONTENT, recursive=False)
         href = str(content.get("src", "")) if content else ""
-        entries.append(Entry(_label(label) if label else "", href, _depth(point, points)))
+        entries.append(ContentsEntry(_label(label) if label else "", href, _depth(point, _NAV_POINT)))
     return entries

@@ -2,42 +2,55 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from string import ascii_lowercase
 
 _ROMAN = [(100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i")]
-_HAS_ITS_OWN = re.compile(r"[(\[（]?(?:\d+|[A-Za-z]|[ivxlIVXL]+|[一二三四五六七八九十]+)(?:[)\]）、．]|\.(?!\d))|[①-⑳]")
+_LARGEST_ROMAN = 399
+_MOST_DIGITS = 8
+_NO_LIST_STYLE = re.compile(r"list-style[\w-]*: ?none")
+_WRITTEN_LABEL = re.compile(
+    r"[(\[（]?(?:\d+|[A-Za-z]|[ivxlIVXL]+|[一二三四五六七八九十]+)(?:[)\]）、．]|\.(?!\d))|[①-⑳]"
+)
 
 
-def _given(attributes: Mapping[str, str], name: str, default: int) -> int:
+def _number_in(attributes: Mapping[str, str], name: str, default: int) -> int:
     value = attributes.get(name, "").strip()
-    return int(value) if value.isdecimal() and len(value) < 9 else default
+    return int(value) if value.isdecimal() and len(value) <= _MOST_DIGITS else default
 
 
 def _roman(number: int) -> str:
-    return next((letters + _roman(number - value) for value, letters in _ROMAN if value <= number), "")
+    numeral = ""
+    for value, letters in _ROMAN:
+        times, number = divmod(number, value)
+        numeral += letters * times
+    return numeral
 
 
-@dataclass
-class Numbering:
-    _kind: str  # as the type attribute has it; empty for bullets
-    _next: int
+class ListCounter:
+    """Counts the items of one <ol> or <ul>."""
 
-    @classmethod
-    def of(cls, tag: str, attributes: Mapping[str, str]) -> "Numbering":
-        is_numbered = tag == "ol" and not re.search(r"list-style[\w-]*: ?none", attributes.get("style", ""))
-        return cls(attributes.get("type", "1") if is_numbered else "", _given(attributes, "start", 1))
+    def __init__(self, tag: str, attributes: Mapping[str, str]) -> None:
+        is_numbered = tag == "ol" and not _NO_LIST_STYLE.search(attributes.get("style", ""))
+        self._type = attributes.get("type", "1") if is_numbered else ""
+        self._next = _number_in(attributes, "start", 1)
 
-    def label(self, attributes: Mapping[str, str]) -> str:
-        """That of the next item."""
-        number = _given(attributes, "value", self._next)
+    def next_label(self, attributes: Mapping[str, str]) -> str:
+        """Count an item that has these attributes, and give its label, such as "iv.". A bullet has none."""
+        if not self._type:
+            return ""
+        number = _number_in(attributes, "value", self._next)
         self._next = number + 1
-        label = str(number)
-        if self._kind.lower() == "a" and 0 < number <= 26:
-            label = chr(ord("a") + number - 1)
-        elif self._kind.lower() == "i" and 0 < number < 400:
+        if self._type.lower() == "a" and 0 < number <= len(ascii_lowercase):
+            label = ascii_lowercase[number - 1]
+        elif self._type.lower() == "i" and 0 < number <= _LARGEST_ROMAN:
             label = _roman(number)
-        return f"{label.upper() if self._kind.isupper() else label}." if self._kind else ""
+        else:
+            label = str(number)
+        return f"{label.upper() if self._type.isupper() else label}."
 
 
 def labelled(text: str, label: str) -> str:
-    return text if _HAS_ITS_OWN.match(text) or text.startswith(f"{label[:-1]} ") else f"{label} {text}"
+    """Put a label before an item's text, unless the text already opens with one."""
+    if _WRITTEN_LABEL.match(text) or text.startswith(label.removesuffix(".") + " "):
+        return text
+    return f"{label} {text}"

@@ -2,25 +2,28 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lxml import etree
 
 from booksapi.errors import Refused
-from booksapi.formats.html import formulas
-from booksapi.formats.html.containers import Containers
-from booksapi.formats.html.inline import Role, are_two_words, is_description, is_word, kept_text, note_in, role_of
-from booksapi.formats.html.lists import labelled
+from booksapi.formats.html import formulas, inline
+from booksapi.formats.html.inline import InlineRole
 from booksapi.formats.html.markup import as_html
+from booksapi.formats.html.runs import RunWriter
 from booksapi.formats.repairs import Repairs
-from booksapi.formats.structure.lines import WIDE, Joint, Line, indent_of, plain_lines
-from booksapi.text.normal_form import normalised, one_line
+from booksapi.formats.structure.lines import Joint, Line
+from booksapi.formats.structure.pages import Page
+from booksapi.model import Details
+from booksapi.text.normal_form import one_line
 
 MAX_NESTING = 10_000
-LONGEST_HEADING = 200
-_LONGEST_LISTING = 3000
-_LONGEST_OPERAND = 3000
+# An inline element is judged by this many pieces of text before it, and this many elements round it.
+_PIECES_OF_CONTEXT = 4
+_ELEMENTS_OF_CONTEXT = 2
+
+_LANGUAGE = re.compile(r"""<html[^<>]*\blang=["']?([\w-]+)""", re.IGNORECASE)
+_CHARS_SEARCHED_FOR_LANGUAGE = 5000
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = frozenset(
@@ -31,282 +34,239 @@ _BLOCKS = frozenset(
 _UNREAD = frozenset(
     ["rt", "rp", "rtc", "script", "style", "template", "iframe", "annotation", "annotation-xml", "case", "metadata"]
 )
-_SOURCE_LINE_END = re.compile(
-    rf"(?<=[{WIDE}])[ \t]*[\r\n][ \t\r\n]*+(?=\S|\u3000)|(?<=\S)[ \t]*[\r\n][ \t\r\n]*+(?=[{WIDE}])"
-)
-_CODE_LINE = re.compile(r"^.*(?:[;{}]\s*$|=|\w\()", re.MULTILINE)
-_ONE_LETTER_WORDS = "AIOÀÁÅYEÉÈUАВИКОСУЯІ"
 
 
-@dataclass
-class Page:
-    title: str = ""
-    lines: list[Line] = field(default_factory=list)
-    anchors: dict[str, int] = field(default_factory=dict)  # each id, and the line at or after it
-    links: set[str] = field(default_factory=set)
-    has_pictures: bool = False
-
-
-class _Opened(NamedTuple):
+class _OpenElement(NamedTuple):
     tag: str
-    role: Role | None
-    run: int  # which run of text it began in
+    role: InlineRole | None
+    run: int  # the number of the run that it began in
     offset: int  # at which of that run's pieces
 
 
-_PLAIN_PARAGRAPH = _Opened("p", None, 0, 0)
+_PLAIN_PARAGRAPH = _OpenElement("p", None, 0, 0)
 
 
-class _Reader:
-    """The target of lxml's parser. A run is the text between two blocks or line breaks."""
+class _PageEvents:
+    """Decides what each element does to the text. lxml's parser calls `start`, `data`, `end` and `close`."""
 
     def __init__(self, name: str) -> None:
         self.page = Page()
         self._name = name
-        self._open: list[_Opened] = []
-        self._pieces: list[str] = []
-        self._run = 0
-        self._joint = Joint.BLOCK
-        self._afterwards: list[Line] = []  # notes and captions that stood inside a sentence
-        self._waiting: list[tuple[str, int]] = []  # anchors in this run, with their offsets
-        self._containers = Containers(self.page.lines, self.page.anchors)
-        self._unread = self._preformatted = self._paragraphs = self._heading = self._linked = 0
-        self._is_code = self._in_title = self._after_drop_cap = False
-        self._inner_role: Role | None = None
-        self._last_ended = self._last_address = ""
-
-    def _is_busy(self) -> bool:
-        pending = self._after_drop_cap or self._waiting or self._afterwards or self._containers.item_label
-        return bool(self._unread or self._preformatted or pending)
+        self._run = RunWriter(self.page)
+        self._open: list[_OpenElement] = []
+        # How many elements are open: inside one that is not read, of <pre>, and of <p>.
+        self._unread_depth = self._pre_depth = self._paragraph_depth = 0
+        self._has_code_tag = False
+        self._is_in_title = False
+        self._is_after_drop_cap = False
+        self._inner_role: InlineRole | None = None  # of the element that ended since the last one started
+        self._just_ended = ""  # the tag that ended since the last text
+        self._last_address = ""
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        if (
-            tag == "p"
-            and not attributes
-            and len(self._open) < MAX_NESTING
-            and not self._is_busy()
-            and not "".join(self._pieces).strip()
-        ):
-            # What the rest of this method comes to for a plain paragraph, which is nearly every element of a book.
-            self._pieces, self._joint, self._heading = [], Joint.BLOCK, 0
-            self._run += 1
-            self._paragraphs += 1
-            self._open.append(_PLAIN_PARAGRAPH)
-            return
         if len(self._open) >= MAX_NESTING:
             raise Refused(
                 "nested_too_deep",
                 f"The tags in {self._name} are nested deeper than the limit of {MAX_NESTING:,}.",
                 "Get the book from another source.",
             )
+        if tag == "p" and not attributes and self._start_plain_paragraph():
+            return
         tag = tag.rpartition(":")[2]
-        if self._unread or tag in _UNREAD:
-            self._unread += 1
+        if self._unread_depth or tag in _UNREAD:
+            self._unread_depth += 1
         elif tag in _BLOCKS:
             self._start_block(tag, attributes)
         elif tag == "br":
             self._break_line()
         elif tag in ("img", "image"):
-            self._picture(attributes.get("alt", ""))
+            self._add_picture(one_line(attributes.get("alt", "")))
         elif tag == "title":
-            self._in_title = True
+            self._is_in_title = True
         elif tag == "code":
-            self._is_code = True
-        elif tag == "ins" and self._last_ended == "del":
-            self._pieces.append(" ")
+            self._has_code_tag = True
+        elif tag == "ins" and self._just_ended == "del":
+            self._run.pieces.append(" ")
         role = None
         if attributes or tag == "sup":
-            role = role_of(tag, attributes)
-            self._waiting += [(name, len(self._pieces)) for key in ("id", "name") if (name := attributes.get(key))]
-            if note := one_line(note_in(attributes)):
-                self._put_afterwards(note)
-            if tag == "a" and "href" in attributes:
-                self._start_link(attributes["href"])
+            role = inline.role_of(tag, attributes)
+            self._read_attributes(tag, attributes)
         self._inner_role = None
-        self._open.append(_Opened(tag, role, self._run, len(self._pieces)))
+        self._open.append(_OpenElement(tag, role, self._run.number, len(self._run.pieces)))
 
     def data(self, text: str) -> None:
-        if self._in_title:
+        if self._is_in_title:
             self.page.title = self.page.title or one_line(text)
-        elif not self._unread:
-            if self._after_drop_cap:
+        elif not self._unread_depth:
+            pieces = self._run.pieces
+            if self._is_after_drop_cap:
                 text = text.lstrip()
-                self._after_drop_cap = not text
-            elif self._heading and self._pieces and self._last_ended and are_two_words(self._pieces[-1], text):
+                self._is_after_drop_cap = not text
+            elif self._run.heading and pieces and self._just_ended and inline.are_two_words(pieces[-1], text):
                 text = " " + text
-            self._pieces.append(text)
-            self._last_ended = ""
+            pieces.append(text)
+            self._just_ended = ""
 
     def end(self, _: str) -> None:
-        opened = self._open.pop()
-        if opened is _PLAIN_PARAGRAPH and self._end_plain_paragraph():
+        element = self._open.pop()
+        if element is _PLAIN_PARAGRAPH and self._end_plain_paragraph():
             return
-        self._in_title = False
-        if self._unread:
-            self._unread -= 1
+        self._is_in_title = False
+        if self._unread_depth:
+            self._unread_depth -= 1
             return
-        self._last_ended = opened.tag
-        if opened.role and opened.run == self._run and not self._preformatted:
-            self._end_inline(opened, opened.role)
-        if opened.tag[:1] == "m":
-            self._end_math(opened)
-        if opened.tag in _BLOCKS:
-            self._end_block(opened.tag)
-
-    def _end_plain_paragraph(self) -> bool:
-        """The same shortcut at the end of a paragraph, if it is one piece of text on one line."""
-        raw = self._pieces[0] if len(self._pieces) == 1 and self._joint is Joint.BLOCK else ""
-        if self._linked or self._is_busy() or not raw.isprintable() or not (text := one_line(raw)):
-            return False
-        self.page.lines.append(Line(text))
-        self._pieces = []
-        self._run += 1
-        self._paragraphs -= 1
-        return True
+        self._just_ended = element.tag
+        if element.role and element.run == self._run.number and not self._pre_depth:
+            self._end_inline(element, element.role)
+        if element.tag.startswith("m"):  # as all of MathML's tags do
+            self._end_math(element)
+        if element.tag in _BLOCKS:
+            self._end_block(element.tag)
 
     def close(self) -> Page:
-        self._after_drop_cap = False
+        self._is_after_drop_cap = False
         self._end_block("body")
         return self.page
+
+    def _needs_the_long_way(self) -> bool:
+        return bool(self._unread_depth or self._pre_depth or self._is_after_drop_cap or self._run.has_pending)
+
+    def _start_plain_paragraph(self) -> bool:
+        """Start a bare <p> by a shortcut, and tell whether that was possible. Nearly every element of a book is one."""
+        run = self._run
+        if self._needs_the_long_way() or "".join(run.pieces).strip():
+            return False
+        run.start_afresh()
+        run.joint = Joint.BLOCK
+        run.heading = 0
+        self._paragraph_depth += 1
+        self._open.append(_PLAIN_PARAGRAPH)
+        return True
+
+    def _end_plain_paragraph(self) -> bool:
+        """End a bare <p> by a shortcut, if it is one piece of text on one line, and tell whether it was."""
+        run = self._run
+        if len(run.pieces) != 1 or run.joint is not Joint.BLOCK or run.linked_chars or self._needs_the_long_way():
+            return False
+        text = one_line(run.pieces[0]) if run.pieces[0].isprintable() else ""
+        if not text:
+            return False
+        self.page.lines.append(Line(text))
+        run.start_afresh()
+        self._paragraph_depth -= 1
+        return True
+
+    def _read_attributes(self, tag: str, attributes: Mapping[str, str]) -> None:
+        for name in ("id", "name"):
+            if anchor := attributes.get(name):
+                self._run.add_anchor(anchor)
+        if note := one_line(inline.note_in(attributes)):
+            self._run.put_afterwards(note)
+        if tag == "a" and "href" in attributes:
+            self._start_link(attributes["href"])
+
+    def _start_link(self, address: str) -> None:
+        self.page.links.add(address.partition("#")[0])
+        pieces = self._run.pieces
+        # Two links that touch are two words; one link in two pieces is not.
+        touches_a_link = self._just_ended == "a" and pieces and re.search("[A-Za-z]$", pieces[-1])
+        if touches_a_link and self._last_address not in ("", address):
+            pieces[-1] += " "
+        self._last_address = address
 
     def _start_block(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._end_paragraph()
         if tag == "p":
-            self._paragraphs += 1
+            self._paragraph_depth += 1
+            self._run.heading = 0
         elif tag == "pre":
-            self._preformatted += 1
-            self._is_code = False
+            self._pre_depth += 1
+            self._has_code_tag = False
+        elif tag in _HEADINGS:
+            self._run.heading = _HEADINGS[tag]
         else:
-            self._containers.start(tag, attributes)
-        self._heading = _HEADINGS.get(tag, 0 if tag == "p" else self._heading)
+            self._run.containers.start(tag, attributes)
 
     def _end_block(self, tag: str) -> None:
         if tag == "pre":
-            self._end_preformatted()
+            self._pre_depth -= 1
+            if not self._pre_depth:
+                self._run.end_preformatted(self._has_code_tag)
         self._end_paragraph()
         if tag == "p":
-            self._paragraphs -= 1
+            self._paragraph_depth -= 1
         elif tag in _HEADINGS:
-            self._heading = 0
+            self._run.heading = 0
         else:
-            self._containers.end(tag)
-
-    def _put_afterwards(self, text: str, is_caption: bool = False) -> None:
-        if not self._afterwards or self._afterwards[-1].text != text:
-            self._afterwards.append(Line(text, is_prose=False, is_caption=is_caption))
-
-    def _start_link(self, address: str) -> None:
-        self.page.links.add(address.partition("#")[0])
-        # Two links that touch are two words; one link in two pieces is not.
-        touches = self._last_ended == "a" and self._pieces and re.search("[A-Za-z]$", self._pieces[-1])
-        if touches and self._last_address not in ("", address):
-            self._pieces[-1] += " "
-        self._last_address = address
-
-    def _end_math(self, opened: _Opened) -> None:
-        parent = self._open[-1] if self._open else opened
-        if opened.tag == "msqrt" and opened.run == self._run:
-            self._pieces[opened.offset :] = [formulas.root_of("".join(self._pieces[opened.offset :]))]
-        if parent.tag in formulas.SIGNS and parent.run == self._run and opened.offset - parent.offset < 10:
-            earlier, operand = self._pieces[parent.offset : opened.offset], self._pieces[opened.offset :]
-            if sum(map(len, earlier)) > _LONGEST_OPERAND:  # or a file of endless operands would take quadratic time
-                return
-            self._pieces[parent.offset :] = [formulas.with_operand(parent.tag, "".join(earlier), "".join(operand))]
-
-    def _end_inline(self, opened: _Opened, role: Role) -> None:
-        text = "".join(self._pieces[opened.offset :])
-        before = "".join(self._pieces[max(0, opened.offset - 4) : opened.offset])
-        roles = {role, self._inner_role, *(outer.role for outer in self._open[-2:])}
-        kept = kept_text(role, text, before, raised_link={Role.LINK, Role.SUPERSCRIPT} <= roles)
-        if role is Role.NOTE and before.strip() and one_line(kept):
-            self._put_afterwards(one_line(kept))
-            kept = ""
-        elif role is Role.DROP_CAP:
-            # The space after a letter that could be a whole word is meant.
-            letter = text.strip().lstrip("“‘\"'")
-            self._after_drop_cap = (
-                len(letter) == 1 and letter.isalpha() and (letter not in _ONE_LETTER_WORDS or opened.tag in _BLOCKS)
-            )
-            kept = text.rstrip() if self._after_drop_cap else text
-        elif role is Role.LINK:
-            self._linked += len(kept.strip())
-        self._pieces[opened.offset :] = [kept]
-        self._inner_role = role
-
-    def _picture(self, description: str) -> None:
-        self.page.has_pictures = True
-        description = one_line(description)
-        in_marker = any(opened.role is Role.NOTE_MARKER for opened in self._open[-2:])
-        in_cell = any(opened.tag in ("td", "th") for opened in self._open[-2:])
-        after_a_word = self._pieces and re.search(r"\w $", self._pieces[-1][-2:])
-        if len(description) == 1 and not in_marker:  # a rare character or an initial, drawn as a picture
-            self._pieces.append(description)
-        elif is_description(description) or (self._heading and description):
-            self._put_afterwards(description, is_caption=True)
-        elif (in_cell or (after_a_word and description.isalnum())) and not in_marker and is_word(description):
-            self._pieces.append(description)
-
-    def _break_line(self) -> None:
-        if self._preformatted:
-            self._pieces.append("\n")
-        elif self._end_run():
-            self._joint = Joint.BREAK if self._paragraphs or self._heading else Joint.LOOSE_BREAK
-        else:
-            self._end_paragraph()
+            self._run.containers.end(tag)
 
     def _end_paragraph(self) -> None:
-        if self._preformatted:
-            if self._pieces and not self._pieces[-1].endswith("\n"):
-                self._pieces.append("\n")
-        elif not self._after_drop_cap:
-            self._end_run()
-            self._joint = Joint.BLOCK
-            if self._afterwards:
-                self.page.lines += self._afterwards
-                self._afterwards = []
+        if self._pre_depth:
+            pieces = self._run.pieces
+            if pieces and not pieces[-1].endswith("\n"):
+                pieces.append("\n")
+        elif not self._is_after_drop_cap:  # which may be a block of its own
+            self._run.end_paragraph()
 
-    def _take_run(self) -> str:
-        """The run's text, with its anchors settled: one that no text follows belongs to the next run."""
-        pieces, waiting = self._pieces, self._waiting
-        self._pieces, self._waiting, self._linked = [], [], 0
-        self._run += 1
-        if waiting:
-            last_text = max((at for at, piece in enumerate(pieces) if piece.strip()), default=-1)
-            for anchor, offset in waiting:
-                self.page.anchors.setdefault(anchor, len(self.page.lines) + (0 <= last_text < offset))
-        return "".join(pieces)
+    def _break_line(self) -> None:
+        if self._pre_depth:
+            self._run.pieces.append("\n")
+        elif self._run.end_run():
+            self._run.joint = Joint.BREAK if self._paragraph_depth or self._run.heading else Joint.LOOSE_BREAK
+        else:
+            self._end_paragraph()  # two <br> in a row
 
-    def _end_run(self) -> bool:
-        if not self._waiting and (not self._pieces or (len(self._pieces) == 1 and self._pieces[0].isspace())):
-            self._pieces, self._run = [], self._run + 1  # as between any two blocks
-            return False
-        linked = self._linked
-        raw = self._take_run().lstrip(" \t\r\n")
-        lines, count = self.page.lines, len(self.page.lines)
-        for source_line in _SOURCE_LINE_END.split(raw) if "\n" in raw or "\r" in raw else [raw]:
-            if source_line and (text := one_line(source_line)):
-                heading = self._heading if len(text) <= LONGEST_HEADING else 0
-                is_prose = bool(heading) or linked < len(text) / 2
-                if self._containers.item_label and is_prose and not heading:
-                    text = labelled(text, self._containers.item_label)
-                lines.append(Line(text, self._joint, indent_of(source_line), heading, is_prose))
-                self._joint, self._containers.item_label = Joint.WRAP, ""
-        return len(lines) > count
+    def _end_math(self, element: _OpenElement) -> None:
+        parent = self._open[-1] if self._open else element
+        if element.tag == "msqrt" and element.run == self._run.number:
+            formulas.write_root(self._run.pieces, element.offset)
+        if parent.tag in formulas.SIGNS and parent.run == self._run.number:
+            formulas.write_operand(self._run.pieces, parent.tag, parent.offset, element.offset)
 
-    def _end_preformatted(self) -> None:
-        self._preformatted -= 1
-        if self._preformatted:
-            return
-        raw = self._take_run()
-        is_code = self._is_code or len(_CODE_LINE.findall(raw)) > raw.count("\n") / 5
-        if len(raw) > _LONGEST_LISTING and not is_code:
-            self.page.lines += plain_lines(raw)  # prose, typed out
-        elif text := "\n".join(line.rstrip() for line in normalised(raw).splitlines()).strip("\n"):
-            self.page.lines.append(Line(text, is_prose=False))
+    def _end_inline(self, element: _OpenElement, role: InlineRole) -> None:
+        """Replace the text of an element that has a role with what should stay of it in the sentence."""
+        pieces, start = self._run.pieces, element.offset
+        text = "".join(pieces[start:])
+        before = "".join(pieces[max(0, start - _PIECES_OF_CONTEXT) : start])
+        roles = {role, self._inner_role, *(outer.role for outer in self._open[-_ELEMENTS_OF_CONTEXT:])}
+        is_raised_link = InlineRole.LINK in roles and InlineRole.SUPERSCRIPT in roles
+        kept = inline.kept_text(role, text, before, is_raised_link)
+        if role is InlineRole.NOTE and before.strip() and (note := one_line(kept)):
+            self._run.put_afterwards(note)
+            kept = ""
+        elif role is InlineRole.DROP_CAP:
+            self._is_after_drop_cap = inline.opens_a_word(text, is_block=element.tag in _BLOCKS)
+            kept = text.rstrip() if self._is_after_drop_cap else text
+        elif role is InlineRole.LINK:
+            self._run.linked_chars += len(kept.strip())
+        pieces[start:] = [kept]
+        self._inner_role = role
+
+    def _add_picture(self, alternative: str) -> None:
+        """Keep a picture's alternative text: in the sentence if it stands for a word, else as a caption."""
+        self.page.has_pictures = True
+        pieces, around = self._run.pieces, self._open[-_ELEMENTS_OF_CONTEXT:]
+        is_in_marker = any(element.role is InlineRole.NOTE_MARKER for element in around)
+        is_in_cell = any(element.tag in ("td", "th") for element in around)
+        is_in_sentence = pieces and re.search(r"\w $", pieces[-1][-2:]) and alternative.isalnum()
+        if len(alternative) == 1 and not is_in_marker:  # a rare character or an initial, drawn as a picture
+            pieces.append(alternative)
+        elif inline.is_description(alternative) or (self._run.heading and alternative):
+            self._run.put_afterwards(alternative, is_caption=True)
+        elif (is_in_cell or is_in_sentence) and not is_in_marker and inline.is_word(alternative):
+            pieces.append(alternative)
 
 
 def read_page(text: str, name: str, repairs: Repairs) -> Page:
-    reader = _Reader(name)
-    parser = etree.HTMLParser(target=reader, encoding="utf-8", huge_tree=True)  # type: ignore[call-overload]
+    """Read HTML or XHTML into lines, with its title, anchors and links."""
+    events = _PageEvents(name)
+    parser = etree.HTMLParser(target=events, encoding="utf-8", huge_tree=True)  # type: ignore[call-overload]
     etree.fromstring(b"<html>" + as_html(text, name, repairs).encode(), parser)
-    return reader.page
+    return events.page
+
+
+def read_html(text: str, name: str, repairs: Repairs) -> tuple[Page, Details]:
+    """Read an HTML file that is a document by itself, with the title and the language that it declares."""
+    page = read_page(text, name, repairs)
+    language = _LANGUAGE.search(text[:_CHARS_SEARCHED_FOR_LANGUAGE])
+    return page, Details(page.title, language=language[1] if language else "")

@@ -1,124 +1,166 @@
 """Lines cut into chapters at their marks, each with its title taken out of its text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import takewhile, zip_longest
 
-from booksapi.formats.html.page import LONGEST_HEADING
 from booksapi.formats.repairs import Repairs
 from booksapi.formats.structure.headings import heading_of
-from booksapi.formats.structure.lines import WIDE, Joint, Line
-from booksapi.formats.structure.marks import Mark
+from booksapi.formats.structure.lines import LONGEST_HEADING, LONGEST_ORNAMENT, WIDE, Joint, Line
+from booksapi.formats.structure.marks import TITLE_LINES, Mark
 from booksapi.formats.structure.paragraphs import Joiner
 from booksapi.model import Chapter
 from booksapi.text.characters import fold
 from booksapi.text.sentences import cut_to
 
+# What converters write where they know no title.
 _MEANINGLESS_LABEL = re.compile(
     r"|unknown|untitled|start|未知|未命名|无标题|\S+\.x?html?|(?:section|part|index_split_|text|chapter)\d{3,}",
     re.IGNORECASE,
 )
 _NOT_A_LETTER = re.compile(r"[\W_]+")
+_MOST_HEADING_LINES = 6
+_LONGEST_NAME_BELOW_A_NUMBER = 60
+_LONGEST_FIRST_WORDS = 40
+# Front matter is deeper than any mark, so that no chapter comes under it.
+_FRONT_MATTER_LEVELS = 100
 
 
 def letters(text: str) -> str:
+    """Reduce a title to its folded letters and digits, so that two spellings of it compare equal."""
     return _NOT_A_LETTER.sub("", fold(text)) or text
 
 
-def _heading_at(lines: Sequence[Line], at: int) -> int:
-    """How many lines make up the heading that starts at this one."""
-    first = lines[at]
-    rest = lines[at + 1 : at + 6]
-    continued = next((count for count, line in enumerate(rest) if line.joint is Joint.BLOCK), len(rest))
+def _heading_size(lines: Sequence[Line], at: int) -> int:
+    """Count the lines that make up the heading that starts at a line."""
+    first, rest = lines[at], lines[at + 1 : at + _MOST_HEADING_LINES]
+    same_block = list(takewhile(lambda line: line.joint is not Joint.BLOCK, rest))
     if first.heading:
-        return 1 + next((count for count, line in enumerate(rest[:continued]) if not line.heading), continued)
-    # "CHAPTER I." with its name on the next line, and then a blank one.
+        return 1 + len(list(takewhile(lambda line: line.heading, same_block)))
+    # "CHAPTER I." may have its name on the next line, and then a blank one.
     is_bare_number = len(first.text.split()) == 2 and first.text.isascii()
-    named_below = continued == 1 and len(rest) > 1 and len(rest[0].text) <= 60 and rest[0].text[-1] not in '.!?”"'
-    return 2 if is_bare_number and named_below and not heading_of(rest[0].text) else 1
+    if is_bare_number and len(same_block) == 1 and len(rest) > 1 and _could_be_a_name(rest[0].text):
+        return 2
+    return 1
+
+
+def _could_be_a_name(text: str) -> bool:
+    return len(text) <= _LONGEST_NAME_BELOW_A_NUMBER and text[-1] not in '.!?”"' and not heading_of(text)
 
 
 def _joined(lines: Sequence[Line]) -> str:
-    return "".join(("" if line.joint is Joint.WRAP else " ") + line.text for line in lines).strip()
+    return "".join(line.text if line.joint is Joint.WRAP else f" {line.text}" for line in lines).strip()
 
 
 def _shortened(text: str, most: int) -> str:
-    text = " ".join(text.split("\n"))
+    text = text.replace("\n", " ")
     return text if len(text) <= most else next(cut_to(text, most - 1), "") + "…"
 
 
+def _first_words(line: Line) -> str:
+    """Make a title of the opening of a line. It always ends in an ellipsis, which shows that it is no heading."""
+    words = _shortened(line.text, _LONGEST_FIRST_WORDS)
+    return f"{words}…" if len(line.text) <= _LONGEST_FIRST_WORDS else words
+
+
 def _take_label(label: str, lines: list[Line]) -> str:
-    """Take the lines that repeat the label from the start of a chapter, and give its title."""
-    unmatched, at = letters(label), 0
-    while unmatched and at < min(len(lines), 3):
+    """Remove the lines that repeat the label from the start of a chapter, and give the chapter's title."""
+    unmatched = letters(label)
+    at = 0
+    while unmatched and at < min(len(lines), TITLE_LINES):
         line = lines[at]
-        size = _heading_at(lines, at) if line.heading else 1
-        text = _joined(lines[at : at + size])
+        end = at + (_heading_size(lines, at) if line.heading else 1)
+        text = _joined(lines[at:end])
+        written = letters(text)
         # The first line of a poem is often its label too.
-        runs_on = at + size < len(lines) and lines[at + size].joint is not Joint.BLOCK and not heading_of(text)
-        is_title = line.heading or line.is_caption or (not runs_on and len(text) <= LONGEST_HEADING)
-        own = letters(text)
-        if is_title and (own == unmatched or (own in unmatched and (line.heading or unmatched.startswith(own)))):
-            unmatched = unmatched.replace(own, "", 1)
-            del lines[at : at + size]
-        elif line.heading and unmatched == letters(label) and own.startswith(unmatched):
-            del lines[at : at + size]
-            return text
-        elif line.heading or line.is_caption or len(text) <= 3:
-            at += size
+        runs_on = end < len(lines) and lines[end].joint is not Joint.BLOCK and not heading_of(text)
+        could_be_title = line.heading or line.is_caption or (not runs_on and len(text) <= LONGEST_HEADING)
+        is_in_label = written in unmatched if line.heading else unmatched.startswith(written)
+        if could_be_title and is_in_label:
+            unmatched = unmatched.replace(written, "", 1)
+            del lines[at:end]
+        elif line.heading and unmatched == letters(label) and written.startswith(unmatched):
+            del lines[at:end]
+            return text  # the label was cut short, and the heading has the whole title
+        elif line.heading or line.is_caption or len(text) <= LONGEST_ORNAMENT:
+            at = end
         else:
             break
     return _shortened(label, LONGEST_HEADING)
 
 
-def _take_title(mark: Mark, lines: list[Line], is_heading: bool) -> str:
+def _take_title(mark: Mark, lines: list[Line]) -> str:
+    """Choose a chapter's title, and remove the lines that only say it."""
     if not _MEANINGLESS_LABEL.fullmatch(mark.label):
         return _take_label(mark.label, lines)
-    if lines and (is_heading or lines[0].heading or heading_of(lines[0].text)):
-        size = _heading_at(lines, 0)
+    if lines and (mark.is_at_heading or lines[0].heading or heading_of(lines[0].text)):
+        size = _heading_size(lines, 0)
         title = _joined(lines[:size])
         del lines[:size]
         return title
     if not _MEANINGLESS_LABEL.fullmatch(mark.stand_in):
         return _take_label(mark.stand_in, lines)
-    return mark.label or (_shortened(lines[0].text, 40) + "…" * (len(lines[0].text) <= 40) if lines else "")
+    if lines and not mark.label:
+        return _first_words(lines[0])
+    return mark.label
 
 
-def _front_matter(lines: Sequence[Line]) -> str:
-    return "卷首" if re.search(f"[{WIDE}]", lines[len(lines) // 2].text) else "Front matter"
+def _drop_repeated_title(title: str, lines: list[Line]) -> None:
+    """Remove further copies of the title from the start of a chapter. Web novels often have the heading twice."""
+    while lines and letters(lines[0].text) == letters(title):
+        if len(lines) > 1 and lines[1].joint in (Joint.BREAK, Joint.WRAP):  # a poem that is named for its first line
+            break
+        del lines[0]
+
+
+def _with_opening_mark(lines: Sequence[Line], marks: Sequence[Mark], title: str) -> Sequence[Mark]:
+    """Add a mark for the lines that come before the first, so that none is lost."""
+    if not marks:
+        return [Mark(0, 0, stand_in=title or "…")]
+    if marks[0].line == 0:
+        return marks
+    is_chinese = re.search(f"[{WIDE}]", lines[len(lines) // 2].text)
+    level = min(mark.level for mark in marks) + _FRONT_MATTER_LEVELS
+    return [Mark(0, level, stand_in="卷首" if is_chinese else "Front matter"), *marks]
+
+
+def _lines_by_mark(lines: Sequence[Line], marks: Sequence[Mark]) -> Iterator[tuple[Mark, list[Line]]]:
+    """Give each mark the lines from it to the next."""
+    start = 0
+    for mark, following in zip_longest(marks, marks[1:]):
+        end = following.line if following else len(lines)
+        if following and end == mark.line:
+            # A volume that points at its first chapter has no text, but its heading may stand there.
+            is_near = start < min(len(lines), mark.line + TITLE_LINES)
+            has_heading = is_near and letters(lines[start].text) == letters(mark.label)
+            end = start + 1 if has_heading else start
+        taken = list(lines[start:end])
+        start += len(taken)
+        yield mark, taken
 
 
 def split_chapters(lines: Sequence[Line], marks: Sequence[Mark], title: str, repairs: Repairs) -> tuple[Chapter, ...]:
-    """`title` names the only chapter of a book that has no marks."""
+    """Cut a book's lines into chapters. `title` names the only chapter of a book that has no marks."""
     if not lines:
         return ()
-    if not marks or marks[0].line > 0:
-        level = min((mark.level for mark in marks), default=0)
-        marks = [Mark(0, level + 100, stand_in=_front_matter(lines) if marks else title or "…"), *marks]
     joiner = Joiner(lines, repairs)
     chapters: list[Chapter] = []
-    levels: list[int] = []
-    start = 0
-    for mark, following in zip(marks, [*marks[1:], None], strict=True):
-        end = following.line if following else len(lines)
-        # A volume that points at its first chapter has no text, but its heading may stand there.
-        shares_its_place = following is not None and end == mark.line
-        own = list(lines[start : start + 1 if shares_its_place else end])
-        if shares_its_place and (not own or letters(own[0].text) != letters(mark.label) or start > mark.line + 2):
-            own = []
-        start += len(own)
-        untitled = len(own)
-        name = _take_title(mark, own, is_heading=not mark.label and not mark.stand_in)
-        # Web novels often have the heading twice.
-        while 0 < len(own) < untitled and letters(own[0].text) == letters(name):
-            if len(own) > 1 and own[1].joint in (Joint.BREAK, Joint.WRAP):  # a poem that is named for its first line
-                break
-            del own[0]
-        while levels and levels[-1] >= mark.level:
-            levels.pop()
-        chapter = Chapter(name, len(levels), tuple(joiner.paragraphs(own)))
-        levels.append(mark.level)
-        if chapters and not chapters[-1].paragraphs and letters(chapters[-1].title) == letters(name):
-            chapters[-1] = Chapter(name, chapters[-1].depth, chapter.paragraphs)
-        elif name or chapter.paragraphs:
-            chapters.append(chapter)
+    open_levels: list[int] = []  # those of the chapters that the next may come under
+    for mark, body in _lines_by_mark(lines, _with_opening_mark(lines, marks, title)):
+        size_with_title = len(body)
+        chapter_title = _take_title(mark, body)
+        if len(body) < size_with_title:
+            _drop_repeated_title(chapter_title, body)
+        while open_levels and open_levels[-1] >= mark.level:
+            open_levels.pop()
+        depth = len(open_levels)
+        open_levels.append(mark.level)
+        paragraphs = tuple(joiner.paragraphs(body))
+        follows_its_title_page = (
+            chapters and not chapters[-1].paragraphs and letters(chapters[-1].title) == letters(chapter_title)
+        )
+        if follows_its_title_page:
+            chapters[-1] = Chapter(chapter_title, chapters[-1].depth, paragraphs)
+        elif chapter_title or paragraphs:
+            chapters.append(Chapter(chapter_title, depth, paragraphs))
     return tuple(chapters)

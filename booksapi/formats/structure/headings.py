@@ -1,16 +1,16 @@
-"""Chapter headings that only their wording gives away."""
+"""What a line says of itself by its wording: that it heads a volume, a chapter or a section, and which."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
-from itertools import groupby
 from typing import NamedTuple
 
-from booksapi.formats.structure.lines import WIDE, Joint, Line
 from booksapi.text.numerals import CHINESE_NUMERALS, number_of
 
+# The ranks of headings, from the outermost.
 VOLUME, CHAPTER, SECTION = 1, 2, 3
-_LONGEST = 90
+
+_LONGEST_WORDED_HEADING = 90
+_LONGEST_GLUED_TITLE = 24  # one that follows its number with no space
+_LONGEST_TITLE_WITH_A_STOP = 20
 
 _NUMBER = rf"(?P<number>[{CHINESE_NUMERALS}]+|\d+)"
 _ORNAMENTS = "【】[]（）☆★◎◇◆●■、=#*~ \u3000"
@@ -20,9 +20,11 @@ _CHINESE = re.compile(
     rf"|(?:卷之?|卷第)(?P<volume>[{CHINESE_NUMERALS}]+|\d+)|(?P<bare>[{CHINESE_NUMERALS}]+)回(?=\s))(?P<rest>.*)"
 )
 _CHINESE_RANKS = dict.fromkeys("卷部篇集册冊辑輯编編", VOLUME) | dict.fromkeys("节節", SECTION)
-_UNSURE_UNIT = "[部集篇编編册冊]"
-_GLUED_VOLUME = re.compile(rf"第\s*{_NUMBER}\s*(?P<unit>{_UNSURE_UNIT})(?!分)\w")
 _LATER_CHAPTER = re.compile(rf"\s第\s*{_NUMBER}\s*[章回]")
+# What follows the number in a sentence that only opens like a heading. The title of a 章 may exclaim or ask.
+_STOPS_AFTER_ZHANG = re.compile("[，,。；“「]")
+_STOPS_AFTER_OTHER_UNITS = re.compile("[，,。；“「！？…：]")
+_END_OF_CHAPTER = re.compile(r"\W*[完终終]\W*")
 _LATIN_RANKS = {
     word: rank
     for rank, words in [
@@ -49,130 +51,59 @@ _UNNUMBERED = re.compile(
     r"|(?=[A-Z])(?i:prologue|epilogue|preface|foreword|afterword|interlude|introduction|appendix(?: \w{1,4})?)"
     r"(?:\.|\s*[:—–-]\s*.{1,50})?"
 )
-_ONLY_NUMBERED = re.compile(
-    rf"[（(]?(?P<number>[{CHINESE_NUMERALS}]+|\d{{1,4}}|[IVXLC]+)(?:[)）.．、]?|[)）.．、\s]\s*[^。.]{{1,40}})"
-)
-_UNPUNCTUATED = re.compile(rf"(?:(?=\w)[{WIDE}]|[ \u3000·]){{2,20}}|[A-Z][A-Z’' ,-]{{3,60}}\.?")
 
 
 class Heading(NamedTuple):
+    """A heading's rank and its number. A prologue or the like has no number."""
+
     rank: int
     number: int | None
 
 
-def _chinese(text: str) -> Heading | None:
-    if not (found := _CHINESE.match(text)):
+def _is_chinese_sentence(unit: str | None, rest: str) -> bool:
+    """Tell whether the text after a numbered unit is prose, as in 第三回合 and 第二部电影, and not a title."""
+    is_glued = rest[:1].isalnum() or rest.startswith(("，", ",", "。"))
+    if is_glued:
+        stops = _STOPS_AFTER_ZHANG if unit == "章" else _STOPS_AFTER_OTHER_UNITS
+        return bool(stops.search(rest)) or rest[0] in "合的中里裡是" or len(rest) > _LONGEST_GLUED_TITLE
+    is_long_with_a_stop = rest.endswith(("。", "，")) and len(rest) > _LONGEST_TITLE_WITH_A_STOP
+    return "。" in rest[:-1] or is_long_with_a_stop or bool(_END_OF_CHAPTER.fullmatch(rest))
+
+
+def _chinese_heading(text: str) -> Heading | None:
+    found = _CHINESE.match(text)
+    if not found or _is_chinese_sentence(found["unit"], found["rest"]):
         return None
-    rest = found["rest"]
-    if rest[:1].isalnum() or rest[:1] in tuple("，,。"):  # 第三回合 and 第二部电影 open sentences
-        stops = "[，,。；“「]" if found["unit"] == "章" else "[，,。；“「！？…：]"
-        if re.search(stops, rest) or rest[0] in "合的中里裡是" or len(rest) > 24:
-            return None
-    elif "。" in rest[:-1] or (rest.endswith(("。", "，")) and len(rest) > 20) or re.fullmatch(r"\W*[完终終]\W*", rest):
-        return None
-    if later := _LATER_CHAPTER.search(rest):  # 第一卷 江上 第三章 回潮
+    if later := _LATER_CHAPTER.search(found["rest"]):  # 第一卷 江上 第三章 回潮
         return Heading(CHAPTER, number_of(later["number"]))
-    rank = VOLUME if found["volume"] else _CHINESE_RANKS.get((found["unit"] or "回")[0], CHAPTER)
-    return Heading(rank, number_of(found["number"] or found["volume"] or found["bare"]))
+    if found["volume"]:
+        return Heading(VOLUME, number_of(found["volume"]))
+    if found["bare"]:
+        return Heading(CHAPTER, number_of(found["bare"]))
+    return Heading(_CHINESE_RANKS.get(found["unit"][0], CHAPTER), number_of(found["number"]))
 
 
-def _latin(text: str) -> Heading | None:
+def _latin_heading(text: str) -> Heading | None:
     found = _LATIN.match(text)
-    if not found or not text[0].isupper() or (number := number_of(found["number"])) is None:
+    if not found or not text[0].isupper():
         return None
-    rest = found["rest"].strip()
-    if rest[:1].islower() or rest[:1] in tuple(",;'’)") or rest.endswith(","):  # "Chapter 3 explains how"
+    number, rest = number_of(found["number"]), found["rest"].strip()
+    # "Chapter 3 explains how" is a sentence.
+    is_sentence = rest[:1].islower() or rest.startswith((",", ";", "'", "’", ")")) or rest.endswith(",")
+    if number is None or is_sentence:
         return None
     return Heading(_LATIN_RANKS.get(found["unit"].lower(), CHAPTER), number)
 
 
+def _unnumbered_heading(text: str) -> Heading | None:
+    if _UNNUMBERED.fullmatch(text) or (text[:1].isupper() and _FIRST_OR_LAST.fullmatch(text)):
+        return Heading(CHAPTER, None)
+    return None
+
+
 def heading_of(text: str) -> Heading | None:
-    if len(text) > _LONGEST:
+    """Read a line as a heading, such as 第三回, Chapter IV or 楔子. It is None for any other line."""
+    if len(text) > _LONGEST_WORDED_HEADING:
         return None
     text = text.strip(_ORNAMENTS) or text
-    is_named = _UNNUMBERED.fullmatch(text) or (text[:1].isupper() and _FIRST_OR_LAST.fullmatch(text))
-    return _chinese(text) or _latin(text) or (Heading(CHAPTER, None) if is_named else None)
-
-
-def _without_strays(lines: Sequence[Line], headings: dict[int, Heading]) -> dict[int, Heading]:
-    """第二集团军 and 第一部手机 are no volumes, unless the book has the one before or after."""
-    numbers = {
-        (unit, heading.number)
-        for at, heading in headings.items()
-        if heading.rank == VOLUME
-        for unit in re.findall(_UNSURE_UNIT, lines[at].text)[:1]
-    }
-
-    def is_stray(text: str, number: int) -> bool:
-        found = _GLUED_VOLUME.match(text)
-        return found is not None and not {(found["unit"], number - 1), (found["unit"], number + 1)} & numbers
-
-    return {
-        at: own for at, own in headings.items() if own.rank != VOLUME or not is_stray(lines[at].text, own.number or 0)
-    }
-
-
-def _without_listings(headings: dict[int, Heading]) -> dict[int, Heading]:
-    """Without those that only list the chapters: several in a row, which come again further on."""
-    remaining = Counter(headings.values())
-    kept = {}
-    for _, numbered in groupby(enumerate(headings), lambda pair: pair[1] - pair[0]):
-        run = [at for _, at in numbered]
-        ranks = Counter(heading.rank for heading in {headings[at] for at in run})
-        listed: set[Heading] = set()
-        is_listing = max(ranks.values()) >= 2 and sum(remaining[headings[at]] > 1 for at in run) >= 2
-        for at in run:
-            heading = headings[at]
-            remaining[heading] -= 1
-            # The list is over once it starts again, for that is the text itself.
-            is_listing = is_listing and not (heading in listed and at >= run[-1] - 2)
-            listed.add(heading)
-            if not is_listing or not remaining[heading]:
-                kept[at] = heading
-    return kept
-
-
-def worded_headings(lines: Sequence[Line]) -> dict[int, Heading]:
-    """The lines that say they are headings (第三回, Chapter IV, 楔子), by their places."""
-    headings = {}
-    for at, line in enumerate(lines):
-        if line.is_prose and (heading := heading_of(line.text)):
-            continues_a_sentence = (
-                line.joint is not Joint.BLOCK and lines[at - 1].text[-1] in ",，、" and at - 1 not in headings
-            )
-            is_mere_word = line.joint is not Joint.BLOCK and line.text.isascii() and lines[at - 1].text[-1].islower()
-            if not continues_a_sentence and (not is_mere_word or at - 1 in headings or lines[at - 1].columns < 50):
-                headings[at] = heading
-    return _without_listings(_without_strays(lines, headings))
-
-
-def _stands_alone(lines: Sequence[Line], at: int) -> bool:
-    joints = {line.joint for line in lines[at : at + 2]}
-    return lines[at].is_prose and at + 1 < len(lines) and joints <= {Joint.BLOCK, Joint.NEWLINE}
-
-
-def _counting_up(lines: Sequence[Line], places: Sequence[int]) -> dict[int, Heading]:
-    numbered: dict[int, Heading] = {}
-    last = 0
-    for at in places:
-        found = _ONLY_NUMBERED.fullmatch(lines[at].text)
-        if found and number_of(found["number"]) in (last + 1, last + 2) and at - 1 not in numbered:
-            last = number_of(found["number"]) or 0
-            numbered[at] = Heading(CHAPTER, last)
-    return numbered
-
-
-def guessed_headings(lines: Sequence[Line]) -> dict[int, Heading]:
-    """For text with no other sign of chapters: lines numbered 1, 2, 3, or else short ones that no stop ends."""
-    chars = sum(len(line.text) for line in lines)
-    alone = [at for at, line in enumerate(lines) if len(line.text) <= 60 and _stands_alone(lines, at)]
-    # Where stories have a number and a name, a bare number is a part of one.
-    named = [at for at in alone if re.search(r"[.、\s]\s*\w", lines[at].text)]
-    for numbered in (_counting_up(lines, named), _counting_up(lines, alone)):
-        if len(numbered) >= 3 and chars >= 200 * len(numbered) and max(numbered) - min(numbered) > len(lines) / 3:
-            return numbered
-    short = [at for at in alone if _UNPUNCTUATED.fullmatch(lines[at].text) and lines[at + 1].columns >= 40]
-    short = [at for at in short if lines[at].joint is Joint.BLOCK or lines[at - 1].text[-1] in "。！？」”"]
-    repeats = Counter(lines[at].text for at in short)  # a speaker's name, or 诗曰
-    short = [at for at in short if repeats[lines[at].text] <= 2]
-    return dict.fromkeys(short, Heading(CHAPTER, None)) if len(short) >= 3 and chars >= 1000 * len(short) else {}
+    return _chinese_heading(text) or _latin_heading(text) or _unnumbered_heading(text)

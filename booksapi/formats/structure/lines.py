@@ -1,6 +1,7 @@
 """Lines: what every format is read into, before chapters and paragraphs are made of them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -8,6 +9,16 @@ from booksapi.text.normal_form import one_line
 
 # Characters of the scripts that put no space where a line ends: Chinese and Japanese, with their punctuation.
 WIDE = r"\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff9f\U00020000-\U0003ffff"
+LONGEST_HEADING = 200
+# A line this short is a number or a row of stars, which may stand between a heading and its text.
+LONGEST_ORNAMENT = 3
+
+_LINE_END = re.compile(r"\r*\n|[\r\f\v\x85\u2028\u2029]")
+_TAB_COLUMNS = 4
+# A double-spaced file has a blank line after every line, wrapped ones too.
+_MOST_UNSPACED_SHARE = 0.01
+_SHORTEST_FULL_LINE = 40
+_FEWEST_FULL_LINES = 5
 
 
 class Joint(Enum):
@@ -22,6 +33,8 @@ class Joint(Enum):
 
 @dataclass(slots=True)
 class Line:
+    """A line of text, which is never empty, with what its format said about it."""
+
     text: str
     joint: Joint = Joint.BLOCK
     indent: int = 0
@@ -31,34 +44,47 @@ class Line:
 
     @property
     def columns(self) -> int:
-        """Its width on a terminal, near enough: a Chinese character takes two."""
-        wide = (len(self.text.encode()) - len(self.text)) // 2 if self.text[-1] > "\u2000" else 0
-        return self.indent + len(self.text) + wide
+        """Estimate the line's width on a terminal, where a Chinese character takes two columns."""
+        narrow_width = self.indent + len(self.text)
+        if self.text[-1] <= "\u2000":  # it ends in an alphabet, so the count below is not worth its time
+            return narrow_width
+        # In UTF-8 a wide character has two bytes more than an ASCII one.
+        return narrow_width + (len(self.text.encode()) - len(self.text)) // 2
+
+
+def chars_in(lines: Sequence[Line]) -> int:
+    return sum(len(line.text) for line in lines)
 
 
 def indent_of(raw: str) -> int:
+    """Count the columns of white space that a line opens with. An ideographic space takes two."""
     if not raw[0].isspace():
         return 0
     margin = raw[: len(raw) - len(raw.lstrip())]
-    return len(margin) + margin.count("\u3000") + 3 * margin.count("\t")
+    return len(margin) + margin.count("\u3000") + (_TAB_COLUMNS - 1) * margin.count("\t")
 
 
 def plain_lines(text: str) -> list[Line]:
-    spaced: list[tuple[Line, int]] = []
-    blanks = 2
-    for raw in re.split(r"\r*\n|[\r\f\v\x85\u2028\u2029]", text):
+    """Split plain text into lines. One that follows more blank lines than is usual in the text starts a block."""
+    lines: list[Line] = []
+    blanks_before: list[int] = []
+    blanks = 2  # so that the first line starts a block, even in a double-spaced text
+    for raw in _LINE_END.split(text):
         if cleaned := one_line(raw):
-            spaced.append((Line(cleaned, indent=indent_of(raw)), blanks))
+            lines.append(Line(cleaned, indent=indent_of(raw)))
+            blanks_before.append(blanks)
             blanks = 0
         else:
             blanks += 1
-    # Some files have a blank line after every line, wrapped ones too.
-    usual_gap = int(sum(blanks == 0 for _, blanks in spaced) < len(spaced) / 100 and _mostly_unfinished(spaced))
-    for line, blanks in spaced:
-        line.joint = Joint.BLOCK if blanks > usual_gap else Joint.NEWLINE
-    return [line for line, _ in spaced]
+    is_double_spaced = blanks_before.count(0) < len(lines) * _MOST_UNSPACED_SHARE and _stop_in_mid_sentence(lines)
+    usual_blanks = 1 if is_double_spaced else 0
+    for line, blanks in zip(lines, blanks_before, strict=True):
+        line.joint = Joint.BLOCK if blanks > usual_blanks else Joint.NEWLINE
+    return lines
 
 
-def _mostly_unfinished(spaced: list[tuple[Line, int]]) -> bool:
-    long = [line for line, _ in spaced if line.columns >= 40]
-    return len(long) >= 5 and sum(line.text[-1].isalpha() for line in long) > len(long) / 2
+def _stop_in_mid_sentence(lines: Sequence[Line]) -> bool:
+    """Tell whether most of the long lines end with a letter, as wrapped lines do and paragraphs do not."""
+    full = [line for line in lines if line.columns >= _SHORTEST_FULL_LINE]
+    unfinished = sum(line.text[-1].isalpha() for line in full)
+    return len(full) >= _FEWEST_FULL_LINES and unfinished > len(full) / 2

@@ -6,144 +6,156 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from booksapi.formats.repairs import Repairs
-from booksapi.formats.structure.headings import (
-    CHAPTER,
-    SECTION,
-    VOLUME,
-    Heading,
-    guessed_headings,
-    heading_of,
-    worded_headings,
-)
-from booksapi.formats.structure.lines import Joint, Line
+from booksapi.formats.structure.heading_search import guessed_headings, worded_headings
+from booksapi.formats.structure.headings import CHAPTER, SECTION, VOLUME, Heading, heading_of
+from booksapi.formats.structure.lines import LONGEST_ORNAMENT, Joint, Line, chars_in
+from booksapi.formats.structure.pages import PageStart
 
-_OVERLONG_CHAPTER = 30_000
-_TITLE_LINES = 3
+# A chapter's title is looked for in this many of its first lines.
+TITLE_LINES = 3
+# Contents with so many entries are trusted, unless they leave a chapter overlong.
+_FEWEST_TRUSTED_ENTRIES = 11
+_OVERLONG_CHAPTER_CHARS = 30_000
+# Contents that leave more than this share of the book in one chapter are of little use.
+_LARGEST_USEFUL_SHARE = 0.6
+# Headings in tags are preferred to guessed ones if there are this many, and this many for each guessed one.
+_FEWEST_TAGGED = 3
+_LEAST_TAGGED_PER_GUESSED = 1 / 4
 
 
 @dataclass(frozen=True)
 class Mark:
+    """The line at which a chapter begins."""
+
     line: int
     level: int  # deeper marks have higher levels, not necessarily by one
-    label: str = ""  # empty where the line itself is the title
+    label: str = ""  # what the contents call the chapter
     stand_in: str = ""  # the title if neither a label nor a heading gives one
+    is_at_heading: bool = False  # the line itself is the title
 
 
-@dataclass(frozen=True)
-class PageStart:
-    line: int
-    title: str
-    apart: bool  # it does not continue the page before
-
-
-def _tagged(lines: Sequence[Line]) -> dict[int, int]:
+def _tagged_levels(lines: Sequence[Line]) -> dict[int, int]:
+    """Give the level of each <h1> to <h6>, by its first line."""
     return {at: line.heading for at, line in enumerate(lines) if line.heading and line.joint is Joint.BLOCK}
 
 
 def _worded_levels(headings: dict[int, Heading]) -> dict[int, int]:
+    """Give each heading its rank for a level. A prologue stands beside the chapters, whatever the book calls those."""
     numbered_ranks = {heading.rank for heading in headings.values() if heading.number is not None}
-    # A prologue stands beside the chapters, whatever the book calls those.
-    beside = CHAPTER if CHAPTER in numbered_ranks else min(numbered_ranks, default=CHAPTER)
-    return {at: beside if heading.number is None else heading.rank for at, heading in headings.items()}
+    chapter_rank = CHAPTER if CHAPTER in numbered_ranks else min(numbered_ranks, default=CHAPTER)
+    return {at: chapter_rank if heading.number is None else heading.rank for at, heading in headings.items()}
 
 
-def _numbered(headings: dict[int, Heading]) -> int:
+def _count_numbered(headings: dict[int, Heading]) -> int:
     return sum(heading.number is not None for heading in headings.values())
 
 
 def marks_in_text(lines: Sequence[Line]) -> list[Mark]:
-    """For text without contents."""
-    tagged, worded = _tagged(lines), worded_headings(lines)
+    """Mark the chapters of a text that has no contents: by its tags, unless its wording shows more of them."""
+    tagged, worded = _tagged_levels(lines), worded_headings(lines)
     untagged = {at: heading for at, heading in worded.items() if at not in tagged}
-    if len(tagged) > 1 and _numbered(untagged) <= max(len(tagged), 2):
+    if len(tagged) > 1 and _count_numbered(untagged) <= len(tagged):
         levels = tagged
     else:
-        found = worded if _numbered(worded) else worded | guessed_headings(lines)
+        found = worded if _count_numbered(worded) else worded | guessed_headings(lines)
         levels = dict.fromkeys(tagged, CHAPTER) | _worded_levels(found)
-    return [Mark(at, level) for at, level in sorted(levels.items())]
+    return [Mark(at, level, is_at_heading=True) for at, level in sorted(levels.items())]
 
 
-class _Contents:
+class _MarkedLines:
+    """A book's lines with the marks known so far, which are in order."""
+
     def __init__(self, lines: Sequence[Line], marks: Sequence[Mark]) -> None:
-        self.lines, self.marks = lines, marks
+        self.lines = lines
+        self.marks = marks
         self._places = [mark.line for mark in marks]
 
-    def over(self, at: int) -> Mark | None:
+    def mark_over(self, at: int) -> Mark | None:
+        """Find the mark of the chapter that a line is in."""
         place = bisect_right(self._places, at)
         return self.marks[place - 1] if place else None
 
-    def opening(self, mark: Mark) -> Sequence[Line]:
-        return self.lines[mark.line : mark.line + _TITLE_LINES]
-
-    def lists(self, at: int) -> bool:
-        """Whether a mark is at this line, or only a title or an ornament away from it."""
-        mark = self.over(at)
-        if mark is None or at - mark.line >= _TITLE_LINES:
+    def is_marked(self, at: int) -> bool:
+        """Tell whether a mark is at this line, or only a title or an ornament away from it."""
+        mark = self.mark_over(at)
+        if mark is None or at - mark.line >= TITLE_LINES:
             return False
-        own = heading_of(self.lines[at].text)
-        if at > mark.line and own and (listed := heading_of(mark.label)) and listed != own:
+        written, listed = heading_of(self.lines[at].text), heading_of(mark.label)
+        if at > mark.line and written and listed and written != listed:
             return False
-        return all(line.heading or line.is_caption or len(line.text) <= 3 for line in self.lines[mark.line : at])
+        between = self.lines[mark.line : at]
+        return all(line.heading or line.is_caption or len(line.text) <= LONGEST_ORNAMENT for line in between)
 
     def tag_level(self, mark: Mark | None) -> int:
-        return next((line.heading for line in self.opening(mark) if line.heading), 0) if mark else 0
-
-    def largest_share(self) -> tuple[float, int]:
-        bounds = [0, *self._places, len(self.lines)]
-        sizes = [sum(len(line.text) for line in self.lines[start:end]) for start, end in pairwise(bounds)]
-        return max(sizes) / max(sum(sizes), 1), max(sizes)
-
-    def beneath(self, at: int, level: int) -> Mark:
-        """A mark for an unlisted heading: beside the listed one before it if they are of a kind, else under it."""
-        mark = self.over(at)
+        """Give the level of the <h1> to <h6> that a chapter opens with, or 0."""
         if mark is None:
-            return Mark(at, 0)
-        listed, own = heading_of(mark.label), heading_of(self.lines[at].text)
-        if listed and own and listed.number is not None:
-            return Mark(at, mark.level + own.rank - listed.rank)
-        if 0 < self.lines[at].heading <= self.tag_level(mark):
-            return Mark(at, mark.level)
-        return Mark(at, mark.level + level)
+            return 0
+        opening = self.lines[mark.line : mark.line + TITLE_LINES]
+        return next((line.heading for line in opening if line.heading), 0)
+
+    def chapter_sizes(self) -> list[int]:
+        bounds = [0, *self._places, len(self.lines)]
+        return [chars_in(self.lines[start:end]) for start, end in pairwise(bounds)]
+
+    def mark_for_heading(self, at: int, level: int) -> Mark:
+        """Mark an unlisted heading: beside the listed one before it if they are of a kind, else under it."""
+        above = self.mark_over(at)
+        if above is None:
+            return Mark(at, 0, is_at_heading=True)
+        listed, written = heading_of(above.label), heading_of(self.lines[at].text)
+        if listed and written and listed.number is not None:
+            levels_down = written.rank - listed.rank
+        elif 0 < self.lines[at].heading <= self.tag_level(above):
+            levels_down = 0
+        else:
+            levels_down = level
+        return Mark(at, above.level + levels_down, is_at_heading=True)
 
 
-def _unlisted_headings(contents: _Contents) -> dict[int, int]:
-    """The levels of the headings that the contents leave out, if they leave out too much to be of use."""
-    lines, marks = contents.lines, contents.marks
-    share, size = contents.largest_share()
-    if size < _OVERLONG_CHAPTER and len(marks) > 10:
+def _unlisted_headings(book: _MarkedLines) -> dict[int, int]:
+    """Give the levels of the headings that the contents leave out, if they leave out too much to be of use."""
+    sizes = book.chapter_sizes()
+    has_overlong_chapter = max(sizes) >= _OVERLONG_CHAPTER_CHARS
+    if not has_overlong_chapter and len(book.marks) >= _FEWEST_TRUSTED_ENTRIES:
         return {}
-    worded = {at: heading for at, heading in worded_headings(lines).items() if heading.rank != SECTION}
-    unlisted = {at: heading for at, heading in worded.items() if not contents.lists(at)}
-    if _numbered(unlisted) > len(marks) or (share > 0.6 and _numbered(unlisted) >= 2):
+    is_mostly_one_chapter = max(sizes) / max(sum(sizes), 1) > _LARGEST_USEFUL_SHARE
+    worded = {at: heading for at, heading in worded_headings(book.lines).items() if heading.rank != SECTION}
+    unlisted = {at: heading for at, heading in worded.items() if not book.is_marked(at)}
+    numbered = _count_numbered(unlisted)
+    if numbered > len(book.marks) or (is_mostly_one_chapter and numbered > 1):
         # The first may stand where an entry for the whole book points.
-        labels = {mark.line: heading_of(mark.label) for mark in marks}
-        covered = {at: own for at, own in worded.items() if own.number and at in labels and not labels[at]}
+        listed = {mark.line: heading_of(mark.label) for mark in book.marks}
+        covered = {at: heading for at, heading in worded.items() if heading.number and at in listed and not listed[at]}
         return _worded_levels(unlisted | covered)
-    if share <= 0.6:
+    if not is_mostly_one_chapter:
         return {}
-    # Converters take stray lines of prose for headings.
     tagged = {
-        at: level for at, level in _tagged(lines).items() if not contents.lists(at) and "，" not in lines[at].text
+        at: level
+        for at, level in _tagged_levels(book.lines).items()
+        # Converters take stray lines of prose for headings, and a comma gives those away.
+        if not book.is_marked(at) and "，" not in book.lines[at].text
     }
-    peers = {at: level for at, level in tagged.items() if level <= contents.tag_level(contents.over(at))}
-    if size < _OVERLONG_CHAPTER:
-        return peers if len(peers) >= 2 else {}
-    guessed = {at: CHAPTER for at in guessed_headings(lines) if not contents.lists(at)}
-    return tagged if len(tagged) >= max(3, len(guessed) / 4) else guessed
+    if not has_overlong_chapter:
+        peers = {at: level for at, level in tagged.items() if level <= book.tag_level(book.mark_over(at))}
+        return peers if len(peers) > 1 else {}
+    guessed = {at: CHAPTER for at in guessed_headings(book.lines) if not book.is_marked(at)}
+    return tagged if len(tagged) >= max(_FEWEST_TAGGED, _LEAST_TAGGED_PER_GUESSED * len(guessed)) else guessed
 
 
-def _unlisted_pages(contents: _Contents, pages: Sequence[PageStart]) -> Iterator[Mark]:
-    """A page that no entry points to goes on with the chapter before, unless it plainly starts one."""
+def _unlisted_pages(book: _MarkedLines, pages: Sequence[PageStart]) -> Iterator[Mark]:
+    """Mark the pages that no entry points to but that plainly start a chapter. Others go on with the one before."""
     for page in pages:
-        mark, first = contents.over(page.line), contents.lines[page.line]
-        outranks = first.heading and first.heading <= (contents.tag_level(mark) or first.heading)
-        own = heading_of(first.text) if first.is_prose else None
-        if (outranks or page.apart or (own and own.rank != SECTION)) and not contents.lists(page.line):
-            yield Mark(page.line, mark.level if mark else 0, stand_in=page.title)
+        above, first = book.mark_over(page.line), book.lines[page.line]
+        level_above = book.tag_level(above)
+        has_high_tag = first.heading and (not level_above or first.heading <= level_above)
+        written = heading_of(first.text) if first.is_prose else None
+        starts_a_chapter = has_high_tag or page.is_apart or (written and written.rank != SECTION)
+        if starts_a_chapter and not book.is_marked(page.line):
+            yield Mark(page.line, above.level if above else 0, stand_in=page.title)
 
 
 def _nested(marks: Sequence[Mark]) -> Iterator[Mark]:
-    """Flat contents list BOOK ONE and its CHAPTER I side by side."""
+    """Put chapters under their volumes, where flat contents list BOOK ONE and its CHAPTER I side by side."""
     volume: Mark | None = None
     for mark in marks:
         heading = heading_of(mark.label)
@@ -156,24 +168,29 @@ def _nested(marks: Sequence[Mark]) -> Iterator[Mark]:
         yield mark
 
 
+def _in_order(marks: Sequence[Mark]) -> list[Mark]:
+    return sorted(marks, key=lambda mark: mark.line)
+
+
+def _marks_without_contents(lines: Sequence[Line], pages: Sequence[PageStart], repairs: Repairs) -> list[Mark]:
+    marks = marks_in_text(lines)
+    if len(marks) <= 1:
+        repairs.note("There is no usable table of contents, so the book is split at its files")
+        return [Mark(page.line, 0, stand_in=page.title) for page in pages]
+    repairs.note("There is no usable table of contents, so the book is split at its headings")
+    at_pages = [mark for mark in _unlisted_pages(_MarkedLines(lines, marks), pages) if not lines[mark.line].heading]
+    return _in_order([*marks, *at_pages])
+
+
 def chapter_marks(
     lines: Sequence[Line], listed: Sequence[Mark], pages: Sequence[PageStart], repairs: Repairs
 ) -> list[Mark]:
-    """`listed` are the marks of the contents, in their own order."""
+    """Complete the marks that a book's contents list with those that they leave out, and put all in order."""
     if not listed:
-        marks = marks_in_text(lines)
-        repairs.note(
-            "There is no usable table of contents, so the book is split at its "
-            + ("headings" if len(marks) > 1 else "files")
-        )
-        if len(marks) <= 1:
-            return [Mark(page.line, 0, stand_in=page.title) for page in pages]
-        contents = _Contents(lines, marks)
-        extra = [mark for mark in _unlisted_pages(contents, pages) if not lines[mark.line].heading]
-        return sorted([*marks, *extra], key=lambda mark: mark.line)
-    contents = _Contents(lines, list(_nested(sorted(listed, key=lambda mark: mark.line))))
-    found = {at: contents.beneath(at, level) for at, level in _unlisted_headings(contents).items()}
-    if found:
-        repairs.note(f"The table of contents leaves out {len(found)} headings, which were found in the text")
-    found = {mark.line: mark for mark in _unlisted_pages(contents, pages)} | found
-    return sorted([*contents.marks, *found.values()], key=lambda mark: mark.line)
+        return _marks_without_contents(lines, pages, repairs)
+    book = _MarkedLines(lines, list(_nested(_in_order(listed))))
+    at_headings = {at: book.mark_for_heading(at, level) for at, level in _unlisted_headings(book).items()}
+    if at_headings:
+        repairs.note(f"The table of contents leaves out {len(at_headings)} headings, which were found in the text")
+    at_pages = {mark.line: mark for mark in _unlisted_pages(book, pages)}
+    return _in_order([*book.marks, *(at_pages | at_headings).values()])

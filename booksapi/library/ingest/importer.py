@@ -14,7 +14,7 @@ from booksapi.errors import BadRequest, BooksApiError, NotFound, Refused, Unavai
 from booksapi.files import file_errors
 from booksapi.formats.chats.export import is_export
 from booksapi.formats.decoder import check_encoding
-from booksapi.formats.readers import BOOK_SUFFIXES, LEFT_OUT, NO_TITLE, read_book, read_sidecar
+from booksapi.formats.readers import BOOK_SUFFIXES, LEFT_OUT, read_book, read_sidecar
 from booksapi.library.ingest import archives, editions
 from booksapi.library.ingest.indexer import Indexer
 from booksapi.library.ingest.processes import Submit, workers
@@ -68,8 +68,9 @@ def _split(source: Source, options: Options, folder: Path) -> Record:
     suffix = Path(source.file_name).suffix.lower()
     name = f"source-{source_hash[:16]}{suffix if suffix in BOOK_SUFFIXES else '.zip'}"
     copy = (folder / "source").rename(folder / name)
-    book = read_book(copy, source.file_name, options.encoding, read_sidecar(source.sidecar) if source.sidecar else None)
-    warnings = [text for text in book.warnings if not (options.chosen.title and text.startswith(NO_TITLE))]
+    sidecar = read_sidecar(source.sidecar) if source.sidecar else None
+    book = read_book(copy, source.file_name, options.encoding, sidecar, is_title_chosen=bool(options.chosen.title))
+    warnings = list(book.warnings)
     if left_out := source.left_out():
         warnings.append(f"{LEFT_OUT}: {listed(left_out, 5)}.")
     about = {

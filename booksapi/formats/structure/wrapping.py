@@ -1,0 +1,111 @@
+"""Signs that a whole book's text was hard-wrapped: broken into lines of one width, whatever its paragraphs."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median_low
+
+from booksapi.formats.structure.lines import WIDE, Joint, Line
+
+WIDE_CHARACTER = re.compile(f"[{WIDE}]")
+# What is left where wrapped Chinese was rejoined as if it were English.
+SPACE_FOR_A_WRAP = re.compile(rf"(?<=\S{{12}}[{WIDE}]) (?=[{WIDE}])")
+
+# Widths are in columns.
+WIDEST_WRAP = 170
+_NARROWEST_WRAP = 30
+# Most lines of wrapped text are full, so the width is that of the line three quarters of the way up by length.
+_FULL_LINE_QUANTILE = 0.75
+# A line is full if it is within these multiples of the width. Printed lines differ less than typed ones.
+_FULL_TYPED_LINE = (0.8, 1.2)
+_FULL_PRINTED_LINE = (0.85, 1.15)
+# Text is wrapped if more than this share of its full lines stop in mid-sentence.
+_LEAST_RUNNING_ON_SHARE = 0.4
+_FEWEST_PRINTED_LINES = 10
+_LEAST_PUNCTUATED_SHARE = 1 / 3
+
+_LINES_TO_JUDGE_BY = 2000
+_LINES_TO_SAMPLE = 500
+_FEWEST_OPENINGS_SHARE = 1 / 50
+
+_LINE_BETWEEN_SPACES = re.compile(rf" \S{{27,44}}[{WIDE}](?= [{WIDE}])")
+# Runs between spaces are lines if enough of them are within this many characters of one length.
+_LENGTH_TOLERANCE = 2
+_FEWEST_EVEN_RUNS = 6
+_LEAST_SHARE_OF_SPACES = 1 / 8
+_LEAST_SHARE_OF_RUNS = 0.7
+
+
+def typed_width(lines: Sequence[Line]) -> int | None:
+    """Find the width at which the lines inside blocks are wrapped. It is None if they are not."""
+    pairs = [(line, following) for line, following in pairwise(lines) if following.joint is not Joint.BLOCK]
+    if not pairs:
+        return None
+    widths = sorted(line.columns for line, _ in pairs)
+    width = widths[int(len(widths) * _FULL_LINE_QUANTILE)]
+    if not _NARROWEST_WRAP <= width <= WIDEST_WRAP:
+        return None
+    shortest, longest = _FULL_TYPED_LINE
+    full = [(line, following) for line, following in pairs if shortest <= line.columns / width <= longest]
+    running_on = sum(_typed_line_runs_on(line, following) for line, following in full)
+    return width if running_on > _LEAST_RUNNING_ON_SHARE * len(full) else None
+
+
+def _typed_line_runs_on(line: Line, following: Line) -> bool:
+    # A line of verse may stop without punctuation too, but the next one opens with a capital.
+    last = line.text[-1]
+    return (last.isalnum() or last in ",-") and not following.text[0].isupper()
+
+
+def printed_width(lines: Sequence[Line]) -> int | None:
+    """Find the width of a printed line, if each was made a block of its own, as in a book converted from PDF."""
+    start = max(0, len(lines) // 2 - _LINES_TO_JUDGE_BY // 2)
+    pairs = [
+        (line, following)
+        for line, following in pairwise(lines[start : start + _LINES_TO_JUDGE_BY])
+        if following.joint is Joint.BLOCK and line.columns >= _NARROWEST_WRAP
+    ]
+    if len(pairs) < _FEWEST_PRINTED_LINES:
+        return None
+    width = median_low(line.columns for line, _ in pairs)
+    # Lines of Chinese that are all alike and have no punctuation at all are verse.
+    punctuated = sum(1 for line, _ in pairs if re.search("[,.，。]", line.text))
+    if width > WIDEST_WRAP or punctuated <= _LEAST_PUNCTUATED_SHARE * len(pairs):
+        return None
+    running_on = sum(_printed_line_runs_on(line, following, width) for line, following in pairs)
+    return width if running_on > _LEAST_RUNNING_ON_SHARE * len(pairs) else None
+
+
+def _printed_line_runs_on(line: Line, following: Line, width: int) -> bool:
+    shortest, longest = _FULL_PRINTED_LINE
+    is_full = shortest * width <= line.columns <= longest * width
+    opens_in_mid_sentence = following.text[0].islower() or bool(WIDE_CHARACTER.match(following.text))
+    return is_full and line.text[-1].isalpha() and opens_in_mid_sentence
+
+
+def marks_its_paragraphs(lines: Sequence[Line]) -> bool:
+    """Tell whether blank lines or indents show where paragraphs begin.
+
+    Where they do not, a line that ends a sentence is the only sign that a paragraph has ended.
+    """
+    openings = sum(line.joint is Joint.BLOCK or line.indent > 0 for line in lines)
+    has_unfinished_lines = any(line.text[-1].isalpha() for line in lines[:_LINES_TO_JUDGE_BY])
+    return openings > 1 + _FEWEST_OPENINGS_SHARE * len(lines) or not has_unfinished_lines
+
+
+def has_spaces_for_wraps(lines: Sequence[Line]) -> bool:
+    """Tell whether spaces part Chinese text into runs that are all about one line long."""
+    step = 1 + len(lines) // _LINES_TO_SAMPLE
+    sample = "\n".join(line.text for line in lines[::step])
+    lengths = Counter(map(len, _LINE_BETWEEN_SPACES.findall(sample)))
+
+    def runs_near(length: int) -> int:
+        return sum(lengths[other] for other in range(length - _LENGTH_TOLERANCE, length + _LENGTH_TOLERANCE + 1))
+
+    even_runs = max(map(runs_near, lengths), default=0)
+    return (
+        even_runs >= _FEWEST_EVEN_RUNS
+        and even_runs > _LEAST_SHARE_OF_SPACES * len(SPACE_FOR_A_WRAP.findall(sample))
+        and even_runs > _LEAST_SHARE_OF_RUNS * lengths.total()
+    )
