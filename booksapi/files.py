@@ -76,6 +76,16 @@ def write_whole(path: Path, data: bytes) -> None:
         file.write(data)
 
 
+def write_new(path: Path, data: bytes, modified: float | None = None) -> None:
+    """Write a file that nobody reads yet, give it a date if one is named, and put it on disk."""
+    with path.open("wb") as file:
+        file.write(data)
+        file.flush()
+        if modified is not None:
+            os.utime(path, (modified, modified))
+        os.fsync(file.fileno())
+
+
 def try_lock(file: BinaryIO | int) -> bool:
     """Take the exclusive lock on an open file unless someone holds it, and say whether it was taken."""
     try:
@@ -86,11 +96,15 @@ def try_lock(file: BinaryIO | int) -> bool:
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Wait for, and hold, this machine's exclusive lock on a file or folder that exists."""
+def locked(path: Path, waits: bool = True) -> Iterator[bool]:
+    """Hold this machine's exclusive lock on a file or folder that exists.
+
+    Without `waits`, a lock that someone else holds is not taken. The value says whether it was.
+    """
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
+        if waits:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield waits or try_lock(descriptor)
     finally:
         os.close(descriptor)

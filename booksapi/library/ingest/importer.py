@@ -23,6 +23,7 @@ from booksapi.model import BookInfo, Details
 from booksapi.notes.vault import Vault
 from booksapi.storage.folder.ids import new_id
 from booksapi.storage.folder.records import Record, read_text, text_fields
+from booksapi.storage.locks import LibraryLock
 from booksapi.text.languages import language_tag
 from booksapi.text.normal_form import one_line
 
@@ -182,7 +183,7 @@ class Importer:
         return tuple(warnings)
 
     def _commit(self, source: Source, staged: _Staged, options: Options) -> Outcome:
-        with file_errors(), self._indexer.database.writing("shelf"):
+        with file_errors(), self._indexer.holding(LibraryLock.SHELF):
             if known := _unchanged(self._indexer, source, options, staged.record.source_hash):
                 return known
             book_id, record = self._id_for(staged, options), staged.record
@@ -232,7 +233,7 @@ class Importer:
 
     def remove(self, book_id: str) -> None:
         self._indexer.check_claim()
-        with file_errors(), self._indexer.database.writing("shelf"):
+        with file_errors(), self._indexer.holding(LibraryLock.SHELF):
             if self._shelf.holds(book_id):
                 self._shelf.remove(book_id)
         self._indexer.index(book_id)

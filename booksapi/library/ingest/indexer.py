@@ -1,11 +1,13 @@
 """Making the database follow the folder. An import, a crash, a restored copy and a new index version all end here."""
 
 import logging
+from contextlib import AbstractContextManager
 
 from booksapi.errors import Conflict, Unavailable
 from booksapi.search.index.lexemes import Lexicon, index_version
 from booksapi.storage.folder.records import Record
 from booksapi.storage.folder.shelf import Shelf
+from booksapi.storage.locks import LibraryLock, holding
 from booksapi.storage.postgres import book_rows, schema
 from booksapi.storage.postgres.database import Database, try_lock
 
@@ -53,6 +55,11 @@ class Indexer:
                 "library_missing", f"{self.shelf.root} has lost its library.json.", "If it is a volume, mount it again."
             )
         return library_id
+
+    def holding(self, lock: LibraryLock, waits: bool = True) -> AbstractContextManager[bool]:
+        """Hold one of the library's locks, having seen that the folder is still there."""
+        self.check_folder()
+        return holding(lock, self.shelf, self.database, waits)
 
     def check_claim(self) -> None:
         """The database, too, may have been deleted or taken over."""

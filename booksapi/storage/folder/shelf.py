@@ -28,7 +28,7 @@ class Shelf:
     def __init__(self, root: Path) -> None:
         self.root = root.expanduser().absolute()
         self.inbox, self.memory = self.root / "inbox", self.root / "memory"
-        self._books, self._marker = self.root / "books", self.root / "library.json"
+        self.books, self._marker = self.root / "books", self.root / "library.json"
         self._cached: dict[str, tuple[Stamp, Record]] = {}  # by the path of the record's file
 
     def library_id(self) -> str | None:
@@ -53,21 +53,24 @@ class Shelf:
         return library_id
 
     def create(self) -> str:
-        """Make the folder a library, and return its new id."""
-        library_id = secrets.token_hex(16)
-        for folder in (self._books, self.inbox, self.memory):
+        """Make the folder a library, unless another process has just done so, and return its id."""
+        for folder in (self.books, self.inbox, self.memory):
             make_folder(folder)
-        write_whole(self._marker, json.dumps({"format": FORMAT, "id": library_id}).encode() + b"\n")
+        with locked(self.books):
+            library_id = self.library_id()
+            if library_id is None:
+                library_id = secrets.token_hex(16)
+                write_whole(self._marker, json.dumps({"format": FORMAT, "id": library_id}).encode() + b"\n")
         return library_id
 
     def _has_file(self, book_id: str, name: str) -> bool:
         # Paths are text here and below, since the cost of Path shows with a thousand books.
-        return os.path.lexists(f"{self._books}/{book_id}/{name}")
+        return os.path.lexists(f"{self.books}/{book_id}/{name}")
 
     def ids(self) -> list[str]:
         """List the ids of the books that are here, and of those that were removed."""
         try:
-            names = sorted(filter(BOOK_ID.fullmatch, os.listdir(self._books)))  # noqa: PTH208
+            names = sorted(filter(BOOK_ID.fullmatch, os.listdir(self.books)))  # noqa: PTH208
         except FileNotFoundError:
             return []
         return [name for name in names if self._has_file(name, _PRESENT) or self._has_file(name, _REMOVED)]
@@ -78,7 +81,7 @@ class Shelf:
 
     def _record(self, book_id: str, name: str) -> Record | None:
         """Read a record. The same object is returned for as long as its file is unchanged."""
-        path = f"{self._books}/{book_id}/{name}"
+        path = f"{self.books}/{book_id}/{name}"
         try:
             stamp = stamp_of(os.stat(path))  # noqa: PTH116
             cached_stamp, record = self._cached.get(path, (None, None))
@@ -111,11 +114,11 @@ class Shelf:
         return records
 
     def chapters(self, book_id: str, record: Record) -> list[Chapter]:
-        return read_text(self._books / book_id, record)
+        return read_text(self.books / book_id, record)
 
     def source(self, book_id: str, record: Record) -> Path:
         """Give the place of the copy of the file that was imported."""
-        return self._books / book_id / (record.source_file or "")
+        return self.books / book_id / (record.source_file or "")
 
     def keep_source(self, book_id: str, record: Record) -> Path:
         """Copy the source to where an update will not delete it."""
@@ -123,17 +126,17 @@ class Shelf:
         return shutil.copyfile(source, source.with_name(f"earlier-{source.name}"))
 
     def digests(self, book_id: str) -> DigestFile:
-        return DigestFile(self._books / book_id / _DIGESTS)
+        return DigestFile(self.books / book_id / _DIGESTS)
 
     def _tidy(self, book_id: str, keep: set[str]) -> None:
         """Delete a book's sources, texts and leftovers, except those named."""
-        for path in (self._books / book_id).iterdir():
+        for path in (self.books / book_id).iterdir():
             if path.name not in keep and path.name.startswith(("source-", "text-", UNFINISHED_PREFIX, _REMOVED)):
                 path.unlink()
 
     def commit(self, book_id: str, record: Record, staged: Path) -> None:
         """Move a book's files in from a staging folder. It is added or updated at the moment its record is."""
-        folder = self._books / book_id
+        folder = self.books / book_id
         make_folder(folder)
         names = {name for name in (record.source_file, record.text_file) if name}
         for name in names:
@@ -144,7 +147,7 @@ class Shelf:
 
     def remove(self, book_id: str) -> None:
         """Remove a book. Its record stays, so that it gets its id, and with that its notes, if it comes back."""
-        folder = self._books / book_id
+        folder = self.books / book_id
         (folder / _PRESENT).replace(folder / _REMOVED)
         flush_folder(folder)
         self._tidy(book_id, {_REMOVED})
@@ -153,7 +156,7 @@ class Shelf:
     @contextmanager
     def staging(self) -> Iterator[Path]:
         """Lend a folder for files on their way in. One that a crash left behind goes at the next import."""
-        parent = self._books / ".staging"
+        parent = self.books / ".staging"
         make_folder(parent)
         folder = parent / secrets.token_hex(8)
         with locked(parent):  # or another process could find the new folder before it is locked, and delete it

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 import psycopg
 import sqlalchemy
@@ -110,6 +110,26 @@ class Database:
                 lock(connection, lock_name)
             yield connection
             connection.commit()
+
+    @contextmanager
+    def locked(self, name: str, waits: bool = True) -> Iterator[bool]:
+        """Hold the named lock for work that is done outside the database.
+
+        Without `waits`, a lock that someone else holds is not taken. The value says whether it was. Giving the lock
+        back never fails: the work is done by then, and a server that has gone away holds no locks.
+        """
+        with ExitStack() as opening:
+            connection = opening.enter_context(self.snapshot())
+            connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")  # which delays no vacuum
+            if waits:
+                lock(connection, name)
+            is_taken = waits or try_lock(connection, name)
+            transaction = opening.pop_all()
+        try:
+            yield is_taken
+        finally:
+            with suppress(Unavailable, sqlalchemy.exc.SQLAlchemyError, psycopg.Error):
+                transaction.close()
 
     def disconnect(self) -> None:
         """Close the idle connections, as a process must before it forks."""
