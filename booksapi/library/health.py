@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from booksapi.errors import BooksApiError
 from booksapi.library.library import OpenLibrary
-from booksapi.notes.vault import Graph
+from booksapi.notes.graph import Graph
 from booksapi.settings import Settings
 from booksapi.storage.folder.shelf import Shelf
 from booksapi.storage.postgres.programs import find_programs

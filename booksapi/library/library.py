@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
 from booksapi.access import OWNER, Grant, Permission
+from booksapi.errors import Unavailable
 from booksapi.files import file_errors
 from booksapi.library.cache import Caches
 from booksapi.library.catalog import RecentBooks
@@ -17,12 +18,14 @@ from booksapi.library.ingest.processes import Processes, process_count, workers
 from booksapi.library.ingest.sources import Source
 from booksapi.library.snapshot import Snapshot
 from booksapi.library.view import View
+from booksapi.notes.transaction import NoteTransaction, note_transaction
 from booksapi.notes.vault import Vault
 from booksapi.search.index.lexemes import index_version
 from booksapi.settings import Settings
 from booksapi.storage.folder.shelf import Shelf
+from booksapi.storage.locks import LibraryLock
 from booksapi.storage.postgres.cluster import PrivateCluster
-from booksapi.storage.postgres.database import Database, being_rebuilt, conninfo_of, try_lock
+from booksapi.storage.postgres.database import Database, being_rebuilt, conninfo_of
 from booksapi.storage.postgres.programs import find_programs
 from booksapi.storage.postgres.queries import is_filled
 
@@ -71,6 +74,7 @@ class OpenLibrary:
     def view(self, grant: Grant = OWNER) -> Iterator[View]:
         """Give the library as one caller may use it, for the length of one call."""
         grant.require(Permission.READ, "This library")
+        self._finish_interrupted_change()
         with Snapshot(self.database) as snapshot:
             yield View(self, snapshot, grant)
 
@@ -95,15 +99,27 @@ class OpenLibrary:
                 raise being_rebuilt()
 
     @contextmanager
-    def changing_notes(self) -> Iterator[None]:
-        """Keep other threads, processes and machines from writing notes: of any book, since links cross books."""
-        self._indexer.check_folder()
-        with self.database.writing("notes"):
-            yield
+    def changing_notes(self) -> Iterator[NoteTransaction]:
+        """Lend a transaction on the notes, while no other thread, process or machine may write any.
+
+        Its changes are made when the block ends, and none is if the block raises an error.
+        """
+        with self._indexer.holding(LibraryLock.NOTES), note_transaction(self.vault) as transaction:
+            yield transaction
+
+    def _finish_interrupted_change(self) -> None:
+        """Finish the change of notes that a killed process left half made, so that nobody reads it in that state."""
+        if not self.vault.journal.is_unfinished():
+            return
+        # A folder that cannot be written to is still read. Whoever holds the lock is alive, and finishes the change.
+        with suppress(Unavailable), file_errors(), self._indexer.holding(LibraryLock.NOTES, waits=False) as is_taken:
+            if is_taken:
+                self.vault.journal.recover()
 
     def synchronise(self, afresh: bool = False, waits: bool = True) -> list[str]:
         """Index whatever differs from the folder, or everything, and return what is wrong with any book's files."""
         self._indexer.check_claim()
+        self._finish_interrupted_change()
         book_ids = self._indexer.differing(afresh)
         if not waits and any(map(self._indexer.is_being_indexed, book_ids)):
             return []  # an import is under way, and indexes its own books
@@ -129,8 +145,8 @@ class OpenLibrary:
 
     def look_at_inbox(self) -> list[Outcome]:
         """Follow the folder, and import what was dropped in the inbox; unless another process is doing so."""
-        with self.database.writing() as connection:
-            if not try_lock(connection, "inbox"):
+        with self._indexer.holding(LibraryLock.INBOX, waits=False) as is_our_turn:
+            if not is_our_turn:
                 return []
             self.synchronise(waits=False)
             return Inbox(self.shelf, lambda sources: self.import_sources(sources, Options())).take()

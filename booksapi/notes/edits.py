@@ -15,7 +15,7 @@ import yaml
 from booksapi.errors import BadRequest, Conflict, shown
 from booksapi.notes.links import without_code
 from booksapi.notes.note import name_key
-from booksapi.text.front_matter import FRONT_MATTER, fields_in
+from booksapi.text.front_matter import FRONT_MATTER, LINE_END, fields_in
 
 _HEADING = re.compile(r"^(?P<marks>#{1,6})[ \t]+(?P<title>[^\r\n]*)", re.MULTILINE)
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -29,12 +29,21 @@ class _NoteHeading(NamedTuple):
 
 def _with_line_ends_of(content: str, text: str) -> str:
     """Give the text the line ends that the note's content has."""
-    return re.sub(r"\r?\n", "\r\n", text) if "\r\n" in content else text
+    if "\r" not in content:
+        return text
+    if "\r\n" in content:
+        return LINE_END.sub("\r\n", text)
+    return LINE_END.sub("\r", text) if content.count("\r") > content.count("\n") else text
+
+
+def _after_first_line(text: str) -> str:
+    line_end = LINE_END.search(text)
+    return text[line_end.end() :] if line_end else ""
 
 
 def appended(content: str, addition: str) -> str:
     """Add text to the end of a note, starting on a new line."""
-    if content and not content.endswith("\n"):
+    if content and not content.endswith(("\n", "\r")):
         content += _with_line_ends_of(content, "\n")
     return content + addition
 
@@ -89,7 +98,7 @@ def with_section_extended(content: str, section: str, addition: str) -> tuple[st
     later_sections = (other.start for other in headings if other.start > heading.start and other.level <= heading.level)
     section_end = next(later_sections, len(content))
     before = content[:section_end].rstrip("\r\n")
-    after = re.sub(r"\A\r?\n", "", content[len(before) :])
+    after = _after_first_line(content[len(before) :])
     return before + _with_line_ends_of(content, "\n") + lines + after, False
 
 
@@ -133,8 +142,7 @@ def _with_field(source: str, key: str, value: object) -> str:
         return source if value is None else source + _with_line_ends_of(source, _field_as_yaml(key, value) + "\n")
     start, end = span
     if value is None:
-        _rest_of_line, _, later_lines = source[end:].partition("\n")
-        return source[:start] + later_lines
+        return source[:start] + _after_first_line(source[end:])
     return source[:start] + _with_line_ends_of(source, _field_as_yaml(key, value)) + source[end:]
 
 

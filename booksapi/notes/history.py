@@ -1,15 +1,17 @@
-"""Every revision of a book's notes, each a plain file named by its hash, and a log of the changes."""
+"""Every revision of a book's notes, and a log of the changes."""
 
 import json
-import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from booksapi.files import flush_folder, make_folder, write_whole
+from booksapi.notes.growing_file import GrowingFile
 from booksapi.notes.note import REVISION, revision_of
+from booksapi.notes.patches import PatchFile
+
+_DIGITS_IN_FOLDER_NAME = 2
 
 
 class Change(NamedTuple):
@@ -21,55 +23,99 @@ class Change(NamedTuple):
     time: str
     old_path: str = ""  # for a move
 
+    @classmethod
+    def of(cls, path: str, data: bytes, action: str, when: float, old_path: str = "") -> "Change":
+        return cls(path, revision_of(data), action, f"{datetime.fromtimestamp(when, UTC):%Y-%m-%dT%H:%M:%SZ}", old_path)
 
-class History:
-    """Keeps the revisions of one book's notes, and the log that says which note had which."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder, self._log = folder, folder / "changes.jsonl"
+def _change_in(line: bytes) -> Change | None:
+    try:
+        return Change(**json.loads(line))
+    except (ValueError, TypeError):
+        return None
 
-    def _file(self, revision: str) -> Path:
-        return self._folder / revision[:2] / revision
 
-    def knows(self, revision: str) -> bool:
-        return bool(REVISION.fullmatch(revision)) and self._file(revision).is_file()
+class ChangeLog(GrowingFile):
+    """The log of one book's notes, and what follows from it about each path."""
 
-    def content(self, revision: str) -> bytes | None:
-        return self._file(revision).read_bytes() if self.knows(revision) else None
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._clear()
 
-    def keep(self, data: bytes) -> str:
-        """Store a note's bytes unless they are stored already, and return their revision."""
-        revision = revision_of(data)
-        if not self.knows(revision):
-            write_whole(self._file(revision), data)
-        return revision
+    def _clear(self) -> None:
+        self._changes: list[Change] = []
+        self._last_revisions: dict[str, str] = {}  # by path
+        self._moves: dict[str, str] = {}  # where a note is now, by each path that it has left
 
-    def record(self, path: str, data: bytes, action: str, when: float | None = None, old_path: str = "") -> None:
-        """Keep the revision, and add a line to the log."""
-        revision = self.keep(data)
-        moment = datetime.now(UTC) if when is None else datetime.fromtimestamp(when, UTC)
-        change = Change(path, revision, action, f"{moment:%Y-%m-%dT%H:%M:%SZ}", old_path)
-        make_folder(self._folder)
-        with self._log.open("ab") as log:
-            is_new = not log.tell()
-            # The newline comes first, so that a line which a crash cut short spoils no other.
-            log.write(b"\n" + json.dumps(change._asdict(), ensure_ascii=False).encode())
-            log.flush()
-            os.fsync(log.fileno())
-        if is_new:
-            flush_folder(self._folder)
+    def _take(self, line: bytes, position: int) -> bool:
+        change = _change_in(line)
+        if change is None:
+            return False
+        self._changes.append(change)
+        if change.old_path:
+            self._last_revisions.pop(change.old_path, None)
+            earlier_paths = [old for old, new in self._moves.items() if new == change.old_path]
+            self._moves |= dict.fromkeys([*earlier_paths, change.old_path], change.path)
+            self._moves.pop(change.path, None)  # it may have moved back
+        if change.action == "delete":
+            self._last_revisions.pop(change.path, None)
+        else:
+            self._last_revisions[change.path] = change.revision
+        return True
+
+    def changes(self) -> list[Change]:
+        """List every change, oldest first."""
+        with self._lock:
+            self._catch_up()
+            return self._changes.copy()
+
+    def last_revision(self, path: str) -> str | None:
+        """Give the revision that the API last left at this path, or None if it has left no note there."""
+        with self._lock:
+            self._catch_up()
+            return self._last_revisions.get(path)
+
+    def moves(self) -> dict[str, str]:
+        """Map each path that a note was moved from to the path that the note has now."""
+        with self._lock:
+            self._catch_up()
+            return self._moves.copy()
 
     def size(self) -> int:
-        """Give the log's length in bytes, from which `changes` can later go on."""
+        """Give the log's length in bytes, from which `changes_since` can later go on."""
         try:
-            return self._log.stat().st_size
+            return self.path.stat().st_size
         except FileNotFoundError:
             return 0
 
-    def changes(self, since_size: int = 0) -> Iterator[Change]:
-        """Yield the changes logged since the log had this size, oldest first."""
-        with suppress(FileNotFoundError), self._log.open("rb") as log:
-            log.seek(since_size)
-            for line in log:
-                with suppress(ValueError, TypeError):
-                    yield Change(**json.loads(line))
+    def changes_since(self, size: int) -> Iterator[Change]:
+        """Yield the changes logged since the log had this size, without reading the earlier ones."""
+        with suppress(FileNotFoundError), self.path.open("rb") as log:
+            log.seek(size)
+            yield from filter(None, map(_change_in, log))
+
+    def lines_for(self, changes: Sequence[Change]) -> str:
+        """Make the text to add to the log for these changes."""
+        return "".join("\n" + json.dumps(change._asdict(), ensure_ascii=False) for change in changes)
+
+
+class History:
+    """The history of one book's notes. A transaction adds to it, together with the notes that it changes."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.log = ChangeLog(folder / "changes.jsonl")
+        self.patches = PatchFile(folder / "revisions.patches")
+
+    def _whole_file(self, revision: str) -> Path | None:
+        """Find a revision that has a file of its own, which is how booksapi 0.1 keeps them."""
+        file = self._folder / revision[:_DIGITS_IN_FOLDER_NAME] / revision
+        return file if REVISION.fullmatch(revision) and file.is_file() else None
+
+    def knows(self, revision: str) -> bool:
+        return self.patches.has(revision) or self._whole_file(revision) is not None
+
+    def content(self, revision: str) -> bytes | None:
+        """Read a revision's bytes. Returns None if the history lacks them, or they are damaged."""
+        file = self._whole_file(revision)
+        return file.read_bytes() if file else self.patches.read(revision)

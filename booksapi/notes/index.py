@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from booksapi.files import Stamp, stamp_of
+from booksapi.notes.file_kinds import is_attachment, is_conflict_copy, is_debris, is_media
 from booksapi.notes.history import History
 from booksapi.notes.note import MAX_NOTE_BYTES, Note
-from booksapi.notes.paths import is_attachment
 
 # A file's times are only as fine as the kernel's tick, so one that has just changed may change again unseen.
 _UNSETTLED_SECONDS = 0.05
@@ -62,6 +62,7 @@ class NoteIndex:
         self._stamps: dict[str, Stamp | None] = {}  # by the name on disk; None for a file to read again
         self._notes: dict[str, Note] = {}
         self._unreadable: dict[str, str] = {}  # the reason, by path
+        self._conflict_copies: set[str] = set()
         self._by_key: defaultdict[str | int, set[Note]] = defaultdict(set)  # by each name and fingerprint
         self._scanned_at = -float("inf")
         self._log_size = 0  # how much of the history's log has been followed
@@ -70,6 +71,7 @@ class NoteIndex:
         path = _readable_path(name)
         self._stamps.pop(name, None)
         self._unreadable.pop(path, None)
+        self._conflict_copies.discard(path)
         if note := self._notes.pop(path, None):
             for key in _keys(note):
                 self._by_key[key].discard(note)
@@ -86,9 +88,15 @@ class NoteIndex:
         self._forget(file.name)
         is_settled = time.time() - file.status.st_ctime > _UNSETTLED_SECONDS
         self._stamps[file.name] = stamp_of(file.status) if is_settled else None
-        if is_attachment(file.name):
-            return
         path = _readable_path(file.name)
+        # A note that was written through the API is a note, whatever it is called.
+        if (is_debris(path) or is_attachment(path)) and not self._history.log.last_revision(path):
+            if not is_media(path):
+                self._stamps[file.name] = None  # the log may be about to name it
+            return
+        if is_conflict_copy(path):
+            self._conflict_copies.add(path)
+            return
         if file.status.st_size > MAX_NOTE_BYTES:
             self._unreadable[path] = f"It is over the limit of {MAX_NOTE_BYTES:,} bytes."
             return
@@ -109,7 +117,7 @@ class NoteIndex:
         """Look at every file, and read those that have changed."""
         if not self._stamps and not os.access(self._folder, os.F_OK):  # as for most books, on every search
             return
-        self._scanned_at, self._log_size = time.monotonic(), self._history.size()
+        self._scanned_at, self._log_size = time.monotonic(), self._history.log.size()
         files = list(_files_in(str(self._folder)))
         for name in self._stamps.keys() - {file.name for file in files}:
             self._forget(name)
@@ -119,10 +127,10 @@ class NoteIndex:
 
     def _follow_log(self) -> None:
         """Read only the notes that the history says have changed."""
-        size = self._history.size()
+        size = self._history.log.size()
         if size == self._log_size:
             return
-        changes = list(self._history.changes(self._log_size))
+        changes = list(self._history.log.changes_since(self._log_size))
         self._log_size = size
         old_paths = {change.old_path for change in changes if change.old_path}
         for name in old_paths | {change.path for change in changes}:
@@ -159,6 +167,12 @@ class NoteIndex:
         """The paths of the files that cannot be read as notes, each with the reason."""
         with self._lock:
             return self._unreadable.copy()
+
+    @property
+    def conflict_copies(self) -> list[str]:
+        """The paths of the copies that sync tools made in conflicts. They are not among the notes."""
+        with self._lock:
+            return sorted(self._conflict_copies)
 
     def _has_changed(self, note: Note) -> bool:
         with suppress(OSError):

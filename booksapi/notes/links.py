@@ -1,12 +1,13 @@
 """The links and citations in a note's text."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from booksapi.model import BOOK_ID, Ref
-from booksapi.notes.paths import is_attachment
+from booksapi.notes.file_kinds import is_attachment
 
 _CODE = re.compile(
     r"^ {0,3}(`{3,}|~{3,}).*?(?:^ {0,3}\1|\Z)"  # a fenced block, which may be left open
@@ -15,9 +16,21 @@ _CODE = re.compile(
 )
 # The repeats are bounded, so that a note full of brackets is still read in linear time.
 _LINK = re.compile(
-    r"\[\[(?P<wiki>[^\[\]|#\n]{1,300}?)\\?(?:[#|][^\[\]\n]{0,300})?\]\]"  # [[name#heading|label]]
-    r"|\]\((?P<markdown>[^():\s#]{1,700}\.(?:md|txt))(?:#[^()\s]{0,300})?\)"  # [label](name.md#heading)
+    r"""
+      \[\[ (?P<wiki>[^\[\]|\#\n]{1,300}?) \\? (?:[\#|][^\[\]\n]{0,300})? \]\]  # [[name#heading|label]]
+    | \[@ [^\[\]\n]{0,200} \d\]                      # a citation, after which (words) are no link
+    | \]\( (?:
+            < (?P<bracketed>[^<>:\#\n]{1,700}) (?:\#[^<>\n]{0,300})? >  # [label](<a name#heading>)
+          | (?P<markdown>(?:[^()<>:\s\#] | \([^():\s\#]{0,300}\)){1,700})  # [label](a%20name%20(old).md#heading)
+            (?:\#[^()\s]{0,300})?
+        ) (?:\ +"[^"\n]{0,300}")? \)                 # either may have a "title"
+    """,
+    re.VERBOSE,
 )
+_NOTE_SUFFIX = re.compile(r"\.(?:md|markdown|txt)$", re.IGNORECASE)
+_ANY_SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,7}$")
+_WEB_ADDRESS = re.compile(r"//|www\.|\?")  # one that has no scheme
+_LONE_CARRIAGE_RETURN = re.compile(r"\r(?!\n)")
 _CITATION_GROUP = re.compile(r"(?:\[@[^\[\]\n]{1,200}\][ ,，]{0,2})+")  # [@1:2], [@3:4; 5:6]
 _CITATION = re.compile(
     rf"(?:@(?:(?P<book>{BOOK_ID.pattern})/)?|[,;] ?)"
@@ -36,6 +49,13 @@ class NoteLink(NamedTuple):
     start: int  # of the target, in the note's content
     end: int
     is_markdown: bool  # [label](target) rather than [[target]]
+    is_bracketed: bool = False  # [label](<target>), which may hold spaces
+
+    def spelled(self, target: str) -> str:
+        """Write another target as it must stand in this link."""
+        if not self.is_markdown:
+            return target
+        return target.replace("%", "%25").replace("#", "%23") if self.is_bracketed else quote(target)
 
 
 class Citation(NamedTuple):
@@ -56,24 +76,52 @@ class Cited(NamedTuple):
     citations: list[Citation]
 
 
+def with_newlines(text: str) -> str:
+    """Replace the line ends of old Macs, so that patterns see the lines. Everything stays where it was."""
+    return _LONE_CARRIAGE_RETURN.sub("\n", text) if "\r" in text else text
+
+
 def without_code(text: str) -> str:
     """Replace code with spaces, so that everything else stays where it was."""
+    text = with_newlines(text)
     if "`" not in text and "~~~" not in text:
         return text
     return _CODE.sub(lambda code: " " * len(code[0]), text)
 
 
-def links_in(text: str) -> list[NoteLink]:
-    """List the links to notes, leaving out those in code and those to attachments."""
-    links = []
+def _links_to_files(text: str) -> Iterator[NoteLink]:
+    """Yield the links outside code that lead to something in the vault."""
     for found in _LINK.finditer(without_code(text)):
-        if found["wiki"]:
-            link = NoteLink(found["wiki"].strip(), *found.span("wiki"), is_markdown=False)
-        else:
-            link = NoteLink(unquote(found["markdown"]), *found.span("markdown"), is_markdown=True)
-        if link.target and not is_attachment(link.target):
-            links.append(link)
-    return links
+        style = found.lastgroup
+        if style == "wiki" and found[style].strip():
+            yield NoteLink(found[style].strip(), *found.span(style), is_markdown=False)
+        elif style in ("markdown", "bracketed") and not _WEB_ADDRESS.match(found[style]):
+            target = unquote(found[style])
+            yield NoteLink(target, *found.span(style), is_markdown=True, is_bracketed=style == "bracketed")
+
+
+def _is_to_note(link: NoteLink) -> bool:
+    """Tell a link to a note from one to another file. Obsidian lets either kind of link leave out `.md`."""
+    if is_attachment(link.target):
+        return False
+    if not link.is_markdown or _NOTE_SUFFIX.search(link.target):
+        return True
+    return not _ANY_SUFFIX.search(link.target) and not link.target.endswith(("/", "."))
+
+
+def links_in(text: str) -> list[NoteLink]:
+    """List the links to notes."""
+    return [link for link in _links_to_files(text) if _is_to_note(link)]
+
+
+def attachment_links_in(text: str) -> list[NoteLink]:
+    """List the links to pictures and the other files that are not notes."""
+    return [link for link in _links_to_files(text) if not _is_to_note(link)]
+
+
+def path_for(target: str) -> str:
+    """Give the path of the note that a broken link asks for."""
+    return target if _NOTE_SUFFIX.search(target) else f"{target}.md"
 
 
 def _quote_before(text: str, end: int) -> str:
@@ -107,3 +155,19 @@ def citations_in(text: str) -> Iterator[Cited]:
     for group in _CITATION_GROUP.finditer(prose):
         if citations := [_citation(found) for found in _CITATION.finditer(group[0])]:
             yield Cited(_quote_before(prose, group.start()), citations)
+
+
+def _cited_stretches(text: str) -> Iterator[str]:
+    """Cut the text after each group of citations, so that each piece holds one group and any quote before it."""
+    if "[@" not in text:
+        return
+    start = 0
+    for group in _CITATION_GROUP.finditer(without_code(text)):
+        yield text[start : group.end()].rstrip(" ,，")
+        start = group.end()
+
+
+def newly_cited(old_text: str, new_text: str) -> str:
+    """Give the parts of the new text whose citations, or the words before them, the old text did not have."""
+    added = Counter(_cited_stretches(new_text)) - Counter(_cited_stretches(old_text))
+    return "\n\n".join(added)

@@ -1,48 +1,157 @@
 """Moving a note, and mending the links that the move would break."""
 
-from collections.abc import Container
+import posixpath
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
-from booksapi.notes.links import NoteLink
-from booksapi.notes.note import Note, NoteAddress, stem_of
-from booksapi.notes.vault import Graph, Vault
-
-
-def _links_at_risk(graph: Graph, note: Note, visible: Container[str]) -> dict[NoteAddress, dict[NoteLink, Note]]:
-    """For each note with links that the move may break, find what those links mean now."""
-    meanings: dict[NoteAddress, dict[NoteLink, Note]] = {}
-    # The moved note's own links may be relative to its folder.
-    for source, links in [*graph.links_to(note), (note, note.links)]:
-        meanings[source.address] = {}
-        for link in links:
-            target = graph.resolve(link.target, source.book, source.path)
-            # Mending must not write a hidden note's path where the caller can read it.
-            if target and (target.book in visible or source.book not in visible):
-                meanings[source.address][link] = target
-    return meanings
+from booksapi.errors import BadRequest
+from booksapi.notes.graph import Graph
+from booksapi.notes.links import NoteLink, attachment_links_in
+from booksapi.notes.note import Note, name_key, stem_of
+from booksapi.notes.transaction import NoteTransaction
 
 
-def move_note(vault: Vault, note: Note, new_path: str, visible: Container[str]) -> tuple[Note, list[Note]]:
-    """Move a note, and return it with the notes whose links were mended.
+class MovedNote(NamedTuple):
+    note: Note
+    mended: list[Note]  # the notes whose links were changed, which may include the moved one
 
-    Every book's links are mended, but the caller learns only of the `visible` books' notes.
+
+def _folder_of(note: Note) -> str:
+    """Give the note's folder, as a path inside the vault."""
+    return posixpath.dirname(str(note.address))
+
+
+def _path_from(source: Note, target: str) -> str:
+    """Take a link's target as a path from its note's folder, and give the path inside the vault that it names."""
+    return posixpath.normpath(posixpath.join(_folder_of(source), target))
+
+
+def _relative_target(source: Note, path: str, link: NoteLink) -> str:
+    """Write a path inside the vault as a path from the source's folder, in the style of an old link."""
+    relative = posixpath.relpath(f"/{path}", f"/{_folder_of(source)}")
+    needs_dot = link.target.startswith("./") or not link.is_markdown
+    return f"./{relative}" if needs_dot and not relative.startswith("../") else relative
+
+
+def _is_relative(link: NoteLink) -> bool:
+    return link.target.startswith(("./", "../"))
+
+
+def _is_path_to(note: Note, source: Note, link: NoteLink) -> bool:
+    """Tell whether a link is the exact path from its note's folder to this note."""
+    return name_key(_path_from(source, link.target)) in note.path_keys
+
+
+def _with_targets(content: str, targets: dict[NoteLink, str]) -> str:
+    """Give some of a note's links new targets."""
+    pieces, position = [], 0
+    for link in sorted(targets, key=lambda link: link.start):
+        pieces += [content[position : link.start], link.spelled(targets[link])]
+        position = link.end
+    return "".join(pieces) + content[position:]
+
+
+class _LinkMender:
+    """Works out what each link must say after one move, so that it means what it meant before."""
+
+    def __init__(self, graph: Graph, note: Note, moved: Note) -> None:
+        self._note, self._moved = note, moved
+        self._before = graph.with_note(note, in_place_of=note.address)  # it may have been edited in this transaction
+        self._after = graph.with_note(moved, in_place_of=note.address)
+
+    def _after_move(self, note: Note) -> Note:
+        return self._moved if note.address == self._note.address else note
+
+    def _candidates(self, link: NoteLink, source: Note, target: Note) -> Iterable[str]:
+        """Yield the ways in which a link like this one could name the target, the likest first."""
+        has_suffix = stem_of(link.target) != posixpath.basename(link.target)
+        if link.is_markdown or _is_relative(link):
+            relative = _relative_target(source, str(target.address), link)
+            paths = [relative, f"./{relative}"]
+        elif "/" in link.target:
+            paths = [target.path, str(target.address)]
+        else:
+            paths = [posixpath.basename(target.path), target.path, str(target.address)]
+        for path in paths:
+            if not has_suffix:
+                yield posixpath.join(posixpath.dirname(path), stem_of(path))
+            yield path
+
+    def _still_fits(self, link: NoteLink, source: Note, target: Note) -> bool:
+        """Tell whether a link may stay as it is: here, and also in Obsidian and in a plain viewer of Markdown."""
+        new_source, new_target = self._after_move(source), self._after_move(target)
+        if not self._after.leads_to(link.target, new_source, new_target):
+            return False
+        if link.is_markdown and _is_path_to(target, source, link):
+            return _is_path_to(new_target, new_source, link)
+        # Obsidian does not know a note by its title, which may be the same as the old file name.
+        is_by_file_name = link.target == stem_of(target.path) and link.target not in target.aliases
+        return not is_by_file_name or link.target == stem_of(new_target.path)
+
+    def _new_target(self, link: NoteLink, source: Note, target: Note) -> str:
+        new_source, new_target = self._after_move(source), self._after_move(target)
+        for candidate in self._candidates(link, new_source, new_target):
+            if self._after.leads_to(candidate, new_source, new_target):
+                return candidate
+        return str(new_target.address)
+
+    def _from_new_folder(self, link: NoteLink) -> str:
+        return _relative_target(self._moved, _path_from(self._note, link.target), link)
+
+    def _attachment_targets(self) -> dict[NoteLink, str]:
+        """Keep the moved note's pictures and other files, where it names them by a path from its folder."""
+        folder = self._before.folder_of(self._note)
+        targets = {}
+        for link in attachment_links_in(self._note.content):
+            is_below = link.is_markdown and not link.target.startswith("/") and "../" not in link.target
+            if _is_relative(link) or (is_below and posixpath.isfile(folder / link.target)):
+                targets[link] = self._from_new_folder(link)
+        return targets
+
+    def sources(self) -> list[Note]:
+        """List the other notes that link to the one that is moved."""
+        return [source for source, _ in self._before.links_to(self._note) if source.address != self._note.address]
+
+    def mended(self, source: Note) -> str:
+        """Give a note's content with its links mended. The moved note is passed as it was before the move."""
+        is_moved = source.address == self._note.address
+        changes_folder = is_moved and _folder_of(source) != _folder_of(self._moved)
+        targets = self._attachment_targets() if changes_folder else {}
+        for link in source.links:
+            target = self._before.resolve(link.target, source.book, source.path)
+            if target is None:
+                if changes_folder and _is_relative(link):  # to a note not yet written, or one the caller cannot see
+                    targets[link] = self._from_new_folder(link)
+            elif (is_moved or target.address == self._note.address) and not self._still_fits(link, source, target):
+                targets[link] = self._new_target(link, source, target)
+        return _with_targets(source.content, targets)
+
+
+def _for_mending(transaction: NoteTransaction, source: Note) -> Note | None:
+    """Read a note afresh, unless it was named by hand in a way that the API cannot write to."""
+    try:
+        return transaction.find(source.book, source.path)
+    except BadRequest:
+        return None
+
+
+def move_note(
+    transaction: NoteTransaction, graph: Graph, note: Note, new_path: str, may_write: Callable[[Note], bool]
+) -> MovedNote:
+    """Move a note, and mend the links in those of the graph's notes that the caller may write.
+
+    Any other note stays as it is, and its links find the moved note by its former path.
     """
-    meanings = _links_at_risk(Graph(vault, vault.books()), note, visible)
-    moved = vault.notebook(note.book).move(note.path, new_path)
-    graph = Graph(vault, vault.books())
+    moved = transaction.move(note.book, note.path, new_path)
+    if moved.address == note.address:
+        return MovedNote(moved, [])
+    mender = _LinkMender(graph, note, moved)
     mended = []
-    for address, targets in meanings.items():
-        book, path = moved.address if address == note.address else address
-        source = vault.notebook(book).read(path)
-        content = source.content
-        for link in reversed(source.links):  # from the end, so that the earlier links keep their positions
-            if link not in targets:
-                continue
-            target = moved if targets[link].address == note.address else targets[link]
-            # Obsidian does not know a note by its title, so a link that only the old file name fitted must change too.
-            is_by_old_name = target is moved and link.target == stem_of(note.path) and link.target not in note.aliases
-            if is_by_old_name or not graph.leads_to(link.target, source, target):
-                content = content[: link.start] + graph.target_for(target, source, link) + content[link.end :]
-        if content != source.content:
-            written, _ = vault.notebook(book).write(path, content, "replace", source.revision, "mend_links")
-            mended.append(written)
-    return vault.notebook(note.book).read(moved.path), [each for each in mended if each.book in visible]
+    for listed in filter(may_write, mender.sources()):
+        source = _for_mending(transaction, listed)
+        if source and (content := mender.mended(source)) != source.content:
+            mended.append(transaction.write(source.book, source.path, content, action="mend_links").note)
+    if (content := mender.mended(note)) != note.content:
+        moved = transaction.write(moved.book, moved.path, content, action="mend_links").note
+        mended.append(moved)
+    return MovedNote(moved, mended)

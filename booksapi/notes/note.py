@@ -13,7 +13,7 @@ import numpy as np
 from bs4.dammit import UnicodeDammit
 
 from booksapi.model import PERSONAL
-from booksapi.notes.links import NoteLink, citations_in, links_in
+from booksapi.notes.links import NoteLink, citations_in, links_in, with_newlines
 from booksapi.text.characters import codes_of, fold
 from booksapi.text.front_matter import FRONT_MATTER, fields_in, split_front_matter, texts_in
 from booksapi.text.normal_form import one_line
@@ -77,6 +77,10 @@ class NoteAddress(NamedTuple):
     def __str__(self) -> str:
         return f"{self.book}/{self.path}"
 
+    def path_keys(self) -> set[str]:
+        """Give its path inside the vault, folded, with its suffix and without."""
+        return {name_key(str(self)), name_key(_SUFFIX.sub("", str(self)))}
+
 
 @dataclass(frozen=True, eq=False)
 class Note:
@@ -98,9 +102,13 @@ class Note:
         return NoteAddress(self.book, self.path)
 
     @cached_property
+    def path_keys(self) -> set[str]:
+        return self.address.path_keys()
+
+    @cached_property
     def _fields_and_body(self) -> tuple[dict[str, object], str]:
         fields, body = split_front_matter(self.content)
-        return {key.lower(): value for key, value in fields.items()}, body
+        return {key.lower(): value for key, value in fields.items()}, with_newlines(body)
 
     @property
     def _fields(self) -> dict[str, object]:

@@ -6,6 +6,7 @@ import unicodedata
 from pathlib import Path
 
 from booksapi.errors import BadRequest, shown
+from booksapi.notes.file_kinds import is_conflict_copy, is_debris, is_media
 
 _LONGEST_NAME_BYTES = 255
 _LONGEST_PATH_BYTES = 700
@@ -13,14 +14,6 @@ _LONGEST_MADE_NAME = 40
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 _NOT_ON_WINDOWS = re.compile(r'[<>:"\\|?*]|[ .]$')
 _RESERVED = re.compile(r"(?:con|prn|aux|nul|com[1-9¹²³]|lpt[1-9¹²³])\s*(?:\..*)?", re.IGNORECASE)
-_ATTACHMENT = re.compile(
-    r"\.(?:png|jpe?g|gif|webp|avif|bmp|svg|pdf|epub|zip|mp[34]|m4a|wav|ogg|mov|webm)$", re.IGNORECASE
-)
-
-
-def is_attachment(name: str) -> bool:
-    """Tell whether a file in the vault is of a kind that notes embed, and so is no note."""
-    return bool(_ATTACHMENT.search(name))
 
 
 def _bad_path(path: str, fault: str) -> BadRequest:
@@ -51,9 +44,17 @@ def checked_path(path: str) -> str:
             raise _bad_path(path, fault)
     if len(path.encode()) > _LONGEST_PATH_BYTES:
         raise _bad_path(path, f"is over {_LONGEST_PATH_BYTES} bytes long")
-    if is_attachment(path):
+    if is_media(path):
         raise _bad_path(path, "names a kind of file that is not text")
     return path
+
+
+def check_new_path(path: str) -> None:
+    """Refuse to start a note at a path where it would be taken for another program's file."""
+    if is_debris(path):
+        raise _bad_path(path, "is named like the temporary files of editors and sync tools, which are ignored")
+    if is_conflict_copy(path):
+        raise _bad_path(path, "is named like the copy that a sync tool makes of a note in a conflict")
 
 
 def _name_on_disk(folder: Path, name: str, path: str, may_differ_in_case: bool) -> str:

@@ -7,11 +7,12 @@ import yaml
 from booksapi.text.normal_form import one_line
 
 _LONGEST_YAML = 20_000
+LINE_END = re.compile(r"\r\n|\r|\n")
 FRONT_MATTER = re.compile(
-    r"\ufeff?---[ \t]*\r?\n"  # the opening line, after any byte order mark
+    rf"\ufeff?---[ \t]*(?>{LINE_END.pattern})"  # the opening line, after any byte order mark
     rf"(?P<yaml>.{{0,{_LONGEST_YAML}}}?)"
-    r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)",  # the closing line
-    re.DOTALL | re.MULTILINE,
+    rf"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:{LINE_END.pattern}|\Z)",  # the closing line
+    re.DOTALL,
 )
 
 

@@ -6,7 +6,7 @@ that only read a note's text.
 
 from booksapi.notes.links import citations_in, links_in
 from booksapi.notes.note import MAX_NOTE_BYTES, Note, text_of_note
-from booksapi.notes.notebook import Mode
 from booksapi.notes.quotations import quotes_in
+from booksapi.notes.transaction import Mode
 
 __all__ = ["MAX_NOTE_BYTES", "Mode", "Note", "citations_in", "links_in", "quotes_in", "text_of_note"]

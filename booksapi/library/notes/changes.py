@@ -1,26 +1,30 @@
 """Writing, editing and deleting notes for one caller: what it may change, the lock, and the warnings afterwards."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
+import logging
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from booksapi.access import Grant
-from booksapi.errors import Forbidden
+from booksapi.errors import BooksApiError, Forbidden
 from booksapi.library.notes.lint import warnings_for
 from booksapi.library.notes.reader import NoteReader
 from booksapi.library.snapshot import Snapshot
 from booksapi.notes.edits import with_fields, with_section_extended, with_text_replaced
+from booksapi.notes.graph import Graph
 from booksapi.notes.moves import move_note
 from booksapi.notes.note import Note
-from booksapi.notes.notebook import Mode, Notebook
 from booksapi.notes.paths import name_for
-from booksapi.notes.vault import Graph
+from booksapi.notes.transaction import Mode, NoteTransaction
 
 if TYPE_CHECKING:
     from booksapi.library.library import OpenLibrary
 
+_log = logging.getLogger("booksapi")
+
 _LONGEST_HEADING_SHOWN = 80
+_NOT_CHECKED = "The note is saved, but could not be checked; check_memory does that later."
 _ONLY_ADD = "Add to it with mode=append."
 
 
@@ -71,77 +75,99 @@ class NoteEditor:
         self._reader = reader
         self._grant = grant
 
-    @contextmanager
-    def _changing(self, book: str) -> Iterator[Notebook]:
-        """Hold the library's lock on notes, and give the book's notebook."""
+    def _changing(self) -> AbstractContextManager[NoteTransaction]:
         self._snapshot.release()
-        with self._library.changing_notes():
-            yield self._library.vault.notebook(book)
+        return self._library.changing_notes()
 
     def _check_may_rewrite(self, path: str, is_move: bool = False) -> None:
         rewritable = self._grant.rewritable_notes
         if rewritable is not None and (path not in rewritable or is_move):
             raise Forbidden("may_only_add", "That would change a note which you did not write.", _ONLY_ADD)
 
-    def _check_is_no_second_note(self, notebook: Notebook, path: str, content: str) -> None:
+    def _may_mend(self, note: Note) -> bool:
+        """Tell whether the caller could rewrite a note that it can see, and so whether its move of another may."""
+        rewritable = self._grant.rewritable_notes
+        return rewritable is None or note.path in rewritable
+
+    def _check_is_no_second_note(self, book: str, path: str, content: str) -> None:
         """Keep a caller that may only add from getting round that with another note on the same subject."""
+        notebook = self._library.vault.notebook(book)
         if self._grant.rewritable_notes is None or notebook.find(path):
             return
         index = notebook.index.refresh()
-        for name in Note(notebook.book, path, content, "", 0).names:
+        for name in Note(book, path, content, "", 0).names:
             if namesakes := index.named(name):
                 raise Forbidden("may_only_add", f"{namesakes[0].path} is already about that.", _ONLY_ADD)
 
-    def _warnings(self, note: Note, linkable: list[str], is_new: bool) -> list[str]:
-        graph = Graph(self._library.vault, linkable, for_hints=True)
-        return warnings_for(note, is_new, graph, self._reader.citation_checker())
+    def _warnings(self, note: Note, previous: Note | None, linkable: list[str]) -> list[str]:
+        """Check a note that has been saved. Nothing here may fail the call, or its caller would save it again."""
+        try:
+            with self._snapshot:  # which also gives the connection back, and that too can fail
+                graph = Graph(self._library.vault, linkable, for_hints=True)
+                return warnings_for(note, previous, graph, self._reader.citation_checker())
+        except BooksApiError as error:
+            return [f"{_NOT_CHECKED} {error.detail}"]
+        except Exception:
+            _log.exception("Checking a saved note failed")
+            return [_NOT_CHECKED]
 
     def write(self, book: str, path: str, content: str, mode: Mode, if_revision: str | None = None) -> Saved:
+        """Create a note, replace it or add to it."""
         if mode == "replace" or if_revision is not None:
             self._check_may_rewrite(path)
         linkable = self._reader.linkable_books(book)
-        with self._changing(book) as notebook:
-            self._check_is_no_second_note(notebook, path, content)
-            note, is_new = notebook.write(path, content, mode, if_revision)
-        return Saved(note, self._warnings(note, linkable, is_new), is_new)
+        with self._changing() as transaction:
+            self._check_is_no_second_note(book, path, content)
+            note, previous = transaction.write(book, path, content, mode, if_revision)
+        is_sent_again = previous is not None and mode != "append" and previous.revision == note.revision
+        # The first reply may have been lost, and its warnings with it.
+        checked = replace(note, content="") if is_sent_again else previous
+        return Saved(note, self._warnings(note, checked, linkable), is_new=previous is None)
 
     def edit(self, book: str, path: str, edit: Edit, if_revision: str | None = None) -> Saved:
+        """Make all the changes of an edit, and mend the links that its move would break; or make none."""
         if not edit.only_adds or if_revision is not None:
             self._check_may_rewrite(path, is_move=bool(edit.new_path))
-        linkable, mended = self._reader.linkable_books(book), None
-        with self._changing(book) as notebook:
+        notebook, linkable, mended = self._library.vault.notebook(book), self._reader.linkable_books(book), None
+        with self._changing() as transaction:
             note = notebook.old(path, edit.restore) if edit.restore else notebook.read(path, if_revision)
+            previous = replace(note, content="") if edit.restore else note  # the book may have changed since then
             content, warnings = edit.applied_to(note.content)
-            if edit.new_path:
-                notebook.check_free(path, edit.new_path)
-            if edit.restore or content != note.content:
-                note, _ = notebook.write(path, content, "replace", if_revision, "restore" if edit.restore else "edit")
+            if edit.restore:
+                note = transaction.write(book, path, content, "replace", if_revision, "restore").note
+            elif content != note.content:
+                note = transaction.write(book, path, content, "replace", note.revision, "edit").note
             if edit.new_path and edit.new_path != note.path:
-                note, mended = move_note(self._library.vault, note, edit.new_path, linkable)
-        return Saved(note, warnings + self._warnings(note, linkable, is_new=False), mended=mended)
+                # Notes that the caller cannot see are not in this graph, and so stay as they are.
+                graph = Graph(self._library.vault, linkable)
+                note, mended = move_note(transaction, graph, note, edit.new_path, self._may_mend)
+        return Saved(note, warnings + self._warnings(note, previous, linkable), mended=mended)
 
     def delete(self, book: str, path: str, if_revision: str | None, dry_run: bool) -> Note:
+        """Delete a note, and return it as it was."""
         self._check_may_rewrite(path)
-        with self._changing(book) as notebook:
-            return notebook.read(path, if_revision) if dry_run else notebook.delete(path, if_revision)
+        with self._changing() as transaction:
+            if dry_run:
+                return self._library.vault.notebook(book).read(path, if_revision)
+            return transaction.delete(book, path, if_revision)
 
     def keep_answer(self, book: str, question: str, paragraphs: list[str]) -> Note:
         """Add a model's answer to the note that is named after its question."""
         path = f"answers/{name_for(question)}.md"
         content = "\n\n".join([f"# {question}", *paragraphs]) + "\n"
-        with self._changing(book) as notebook:
-            if not notebook.find(path):
+        with self._changing() as transaction:
+            if not transaction.find(book, path):
                 fields = {"type": "answer", "status": "hypothesis", "model": self._library.settings.model}
                 content = with_fields(content, fields)
-            return notebook.write(path, content, "append")[0]
+            return transaction.write(book, path, content, "append").note
 
     def copy_in(self, book: str, path: str, content: str, modified: float, replaces: bool) -> str:
         """Store a note from elsewhere with its own date, and return "imported", "unchanged" or "refused"."""
-        with self._changing(book) as notebook:
-            present = notebook.find(path)
+        with self._changing() as transaction:
+            present = transaction.find(book, path)
             if present and present.content == content:
                 return "unchanged"
             if present and not replaces:
                 return "refused"
-            notebook.write(path, content, "replace", modified=modified)
+            transaction.write(book, path, content, modified=modified)
         return "imported"

@@ -5,8 +5,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from booksapi.library.notes.filters import is_spoiler
+from booksapi.notes.graph import Graph
 from booksapi.notes.note import Note, name_key
-from booksapi.notes.vault import Graph, Vault
+from booksapi.notes.vault import Vault
 from booksapi.search.query import Query
 
 _MOST_NOTES = 8

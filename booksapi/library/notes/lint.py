@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from booksapi.errors import listed
 from booksapi.library.notes.citations import CitationChecker, NoteProblem
+from booksapi.notes.graph import Graph
 from booksapi.notes.likeness import notes_like
+from booksapi.notes.links import newly_cited
 from booksapi.notes.note import STATUSES, Note, name_key
-from booksapi.notes.vault import Graph
 
 _MUCH_LINKED = 2
 _MOST_WARNINGS, _MOST_DUPLICATES, _MOST_PATHS_SHOWN = 10, 3, 5
@@ -72,10 +74,14 @@ def _link_problems(book: str, graph: Graph) -> Iterator[NoteProblem]:
             yield NoteProblem(note.path, "orphan", "No note links to it, and it links to none.")
 
 
-def warnings_for(note: Note, is_new: bool, graph: Graph, checker: CitationChecker) -> list[str]:
-    """Say what is wrong with a note that was just saved. A link to a note not yet written is left to `check_notes`."""
-    problems = [*islice(checker.problems(note), _MOST_WARNINGS), *_front_matter_problems(note, graph)]
-    if is_new:
+def warnings_for(note: Note, previous: Note | None, graph: Graph, checker: CitationChecker) -> list[str]:
+    """Say what is wrong with a note that was just saved in place of `previous`.
+
+    The citations that it had before, and links to notes not yet written, are left to `check_notes`.
+    """
+    added = replace(note, content=newly_cited(previous.content, note.content)) if previous else note
+    problems = [*islice(checker.problems(added), _MOST_WARNINGS), *_front_matter_problems(note, graph)]
+    if previous is None:
         problems += _duplicates(note, graph)
     warnings = [problem.detail for problem in problems]
     if note.status not in STATUSES and not note.is_todo:

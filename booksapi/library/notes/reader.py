@@ -14,9 +14,9 @@ from booksapi.library.notes.meaning import NearestNotes, nearest_notes
 from booksapi.library.notes.recall import NoteGroup, Recalled, recall
 from booksapi.library.selection import ChapterName, SelectedBook
 from booksapi.model import PERSONAL
+from booksapi.notes.graph import Graph
 from booksapi.notes.history import Change
 from booksapi.notes.note import Note
-from booksapi.notes.vault import Graph
 from booksapi.search.query import parse_query
 
 if TYPE_CHECKING:

@@ -83,17 +83,17 @@ class TodoList:
         """Add a todo under an id made of its first words. A field that is None is left out."""
         content = f"{with_fields('', fields)}{text}\n"
         stem = name_for(text)
-        with self._library.changing_notes():
+        with self._library.changing_notes() as transaction:
             taken = {todo_id.casefold() for todo_id in self._notes()}
             names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
             path = next(f"todos/{name}.md" for name in names if name not in taken)
             if dry_run:
                 return TodoItem.of(Note.of(PERSONAL, path, content.encode(), 0))
-            return TodoItem.of(self._notebook.write(path, content, "create")[0])
+            return TodoItem.of(transaction.write(PERSONAL, path, content, "create").note)
 
     def update(self, todo_id: str, text: str | None, fields: Mapping[str, object]) -> TodoItem:
         """Change a todo's text or fields. A field that is None is taken out."""
-        with self._library.changing_notes():
+        with self._library.changing_notes() as transaction:
             if not (note := self._notes().get(todo_id)):
                 raise NotFound("todo_not_found", f"There is no todo {shown(todo_id)}.", "list_todos gives the ids.")
             content = note.content
@@ -102,5 +102,5 @@ class TodoList:
             if fields:
                 content = with_fields(content, fields)
             if text or fields:
-                note, _ = self._notebook.write(note.path, content, "replace", note.revision, "edit")
+                note = transaction.write(PERSONAL, note.path, content, "replace", note.revision, "edit").note
         return TodoItem.of(note)
