@@ -1,13 +1,15 @@
 """Running an operation. Every door comes through here, so the permission that each one needs is checked once."""
 
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, BinaryIO
 
 from booksapi.access import OWNER, Grant
 from booksapi.api.arguments import bind, find_operation
+from booksapi.api.redaction import without_paths
 from booksapi.api.registry import Door, Operation, Reply, api_version
+from booksapi.errors import BooksApiError
 from booksapi.library.library import OpenLibrary
 from booksapi.library.view import View
 
@@ -26,8 +28,15 @@ class Caller:
     def with_upload(self, upload: BinaryIO | None) -> "Caller":
         return Caller(self._library, self.grant, replace(self._door, upload=upload))
 
-    def view(self) -> AbstractContextManager[View]:
-        return self._library.view(self.grant)
+    @contextmanager
+    def view(self) -> Iterator[View]:
+        try:
+            with self._library.view(self.grant) as view:
+                yield view
+        except BooksApiError as error:
+            if self._door.is_remote:
+                raise without_paths(error, self._library.folder) from None
+            raise
 
     def run(self, operation: Operation, pairs: Iterable[tuple[str, Any]]) -> Reply:
         """Run an operation on arguments as they were sent, in a view of its own."""

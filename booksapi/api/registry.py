@@ -81,6 +81,7 @@ class Door:
     spell_call: Callable[[Link], SpelledCall] = _spell_in_process
     pages_url: str | None = None  # where the pages for people are, if they are being served
     upload: BinaryIO | None = None
+    is_remote: bool = False  # its callers are not told where anything is on this machine
 
     def reader_url(self, book: str) -> str | None:
         """Give the address at which a person can read the book, with `{ref}` left to be filled in."""

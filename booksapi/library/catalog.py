@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz, process
 
 from booksapi.access import Grant, Permission
-from booksapi.errors import BadRequest, NotFound, Unavailable, listed, shown
+from booksapi.errors import BadRequest, BooksApiError, NotFound, Unavailable, listed, shown
 from booksapi.library.book import OpenBook
 from booksapi.library.cache import Caches
 from booksapi.library.snapshot import Snapshot
@@ -106,16 +106,32 @@ class Catalog:
         self._recent.add(stored)
         return self._opened(stored.info)
 
+    def _is_id_of_an_absent_book(self, asked: str) -> bool:
+        """Tell whether the folder knows this id and the database does not. It must not pass for a part of a title."""
+        return bool(BOOK_ID.fullmatch(asked)) and asked in self._shelf.ids() and not self._snapshot.book(asked)
+
+    def _absence_of(self, book_id: str) -> BooksApiError:
+        """Say why a book cannot be opened. It may be a private one, so only a caller that manages books is told."""
+        if not self._grant.allows(Permission.MANAGE_BOOKS):
+            return self.not_found(book_id)
+        if self._shelf.record(book_id) is None:  # a damaged record raises an error of its own
+            return NotFound(
+                "book_not_found",
+                f"The book {book_id} was removed.",
+                "Import it again, and it gets its id and its notes back; list_books has the others.",
+            )
+        return Unavailable(
+            "being_indexed",
+            f"{book_id} is not indexed yet.",
+            "Try again shortly. If it lasts, the server's log says why.",
+        )
+
     def book(self, asked: str) -> OpenBook:
         """Find the one book that has this id, this title, or this as a part of either."""
         if book := self.with_id(asked):
             return book
-        if self._grant.allows(Permission.MANAGE_BOOKS) and self._shelf.holds(asked):
-            raise Unavailable(
-                "being_indexed",
-                f"{asked} is not indexed yet.",
-                "Try again shortly. If it lasts, the server's log says why.",
-            )
+        if self._is_id_of_an_absent_book(asked):
+            raise self._absence_of(asked)
         titles = _titles(tuple(book.info.details.title for book in self.books))
         fitting = [self.books[place] for place in titles.closest(asked)]
         fitting = fitting or [book for book in self.books if f"-{asked.lower()}-" in f"-{book.id}-"]

@@ -2,11 +2,12 @@
 
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, BinaryIO
 
 from booksapi.access import Grant
-from booksapi.errors import BadRequest
+from booksapi.errors import BadRequest, Unavailable
 from booksapi.formats.readers import read_cover
 from booksapi.library.catalog import Catalog
 from booksapi.library.digests import BookDigests
@@ -27,6 +28,8 @@ from booksapi.search.quotes import Judgement, judge_quote
 if TYPE_CHECKING:
     from booksapi.library.library import OpenLibrary
 
+_COVER_VERSION_DIGITS = 8
+
 
 class View:
     """Applies the grant and the spoiler guard, and offers search, reading and notes on what they leave.
@@ -40,8 +43,14 @@ class View:
         self._snapshot = snapshot
         self._catalog = Catalog(snapshot, library.shelf, library.caches, library.recent_books, grant)
 
+    def _check_folder(self) -> None:
+        """Raise the library's fault if its folder has gone, which would otherwise read as there being no notes."""
+        if self._library.shelf.library_id() is None:
+            self._library.check_health()
+
     @cached_property
     def notes(self) -> NoteReader:
+        self._check_folder()
         return NoteReader(self._library, self._catalog, self.grant)
 
     @cached_property
@@ -50,6 +59,7 @@ class View:
 
     @cached_property
     def todos(self) -> TodoList:
+        self._check_folder()
         return TodoList(self._library)
 
     def books(self, words: str | None = None) -> list[BookInfo]:
@@ -90,6 +100,8 @@ class View:
 
     def search(self, selection: Selection, request: SearchRequest) -> SearchResult:
         """Search the selection, with each `@name` standing for the names that its notes give."""
+        if "@" in request.q:
+            self._check_folder()
         return SearchResult(self._catalog, selection, request, self._hints(selection), self._deadline())
 
     def withholds_notes_on(self, selection: Selection, query: Query) -> bool:
@@ -104,8 +116,12 @@ class View:
 
     def cover_versions(self, book_ids: Iterable[str]) -> dict[str, str]:
         """For each of these listed books that has a cover, return a mark that changes whenever the cover does."""
-        records = {book_id: self._library.shelf.record(book_id) for book_id in book_ids}
-        return {book_id: record.source_hash[:8] for book_id, record in records.items() if record and record.cover}
+        versions = {}
+        for book_id in book_ids:
+            with suppress(Unavailable):  # a damaged book goes without its cover, and the others are still shown
+                if (record := self._library.shelf.record(book_id)) and record.cover:
+                    versions[book_id] = record.source_hash[:_COVER_VERSION_DIGITS]
+        return versions
 
     def cover(self, book: str) -> tuple[bytes, str] | None:
         """Return the cover's picture and its media type."""

@@ -10,6 +10,7 @@ from flask import Flask, Response, request
 from werkzeug import Response as BaseResponse
 
 from booksapi.api.dispatch import Caller
+from booksapi.api.redaction import without_paths
 from booksapi.errors import BooksApiError, Unavailable
 from booksapi.library.library import OpenLibrary
 from booksapi.web.agent_routes import add_agent_routes
@@ -33,7 +34,7 @@ def _health(library: OpenLibrary) -> Response:
         if library.settings.token:
             detail = f"The fault is {error.code.replace('_', ' ')}."
             return problem_response(Unavailable(error.code, detail, "The server's log has more."))
-        return problem_response(Unavailable(error.code, error.detail, error.hint))
+        return problem_response(without_paths(Unavailable(error.code, error.detail, error.hint), library.folder))
     return json_response({"status": "ok"})
 
 

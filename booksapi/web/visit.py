@@ -48,7 +48,7 @@ def _admitted(to: Site) -> Visit:
         to.throttle.count(request)
     base = to.settings.public_url or f"{request.scheme}://{request.host}"
     addresses = Addresses(base, admission.url_token)
-    return Visit(to.caller_for(admission.grant, Door(addresses.spell_call, pages_url=base)), addresses)
+    return Visit(to.caller_for(admission.grant, Door(addresses.spell_call, pages_url=base, is_remote=True)), addresses)
 
 
 def visit() -> Visit:

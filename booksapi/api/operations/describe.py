@@ -1,6 +1,7 @@
 """The API's description of itself."""
 
 import re
+from contextlib import suppress
 from itertools import chain
 from typing import Annotated, Any
 
@@ -22,6 +23,7 @@ from booksapi.api.registry import (
     operation,
     operations,
 )
+from booksapi.errors import Unavailable
 from booksapi.library.view import View
 from booksapi.model import PERSONAL
 from booksapi.text.common_words import ENGLISH
@@ -78,6 +80,13 @@ def _example_values(view: View) -> ExampleValues:
         chapter = next(chapter for chapter in map(book.chapter, book.chapters) if chapter.paragraphs)
         (first,) = book.read_chapter(chapter, start=1, max_chars=0)
         values = ExampleValues(book.id, _term_in(first.text), str(first.ref), note_book=book.id)
+    with suppress(Unavailable):  # the API is still described while the folder is away
+        values = _with_notes(view, values)
+    return values
+
+
+def _with_notes(view: View, values: ExampleValues) -> ExampleValues:
+    """Add a note and a todo to the values for the examples."""
     for book_id in sorted(view.notes.books(), key=lambda book_id: (book_id == PERSONAL, len(book_id))):
         if paths := view.notes.recent_paths(book_id):
             values = values._replace(note_book=book_id, note=min(paths, key=lambda path: (len(path.encode()), path)))
