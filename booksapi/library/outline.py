@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from booksapi.errors import BadRequest, NotFound, listed, shown
+from booksapi.formats.structure.parts import parents_of
 from booksapi.model import ChapterInfo, Ref
 from booksapi.search.deadline import Deadline
 from booksapi.search.match.block import Block, Stretch
@@ -67,13 +68,7 @@ class Outline:
 
     @cached_property
     def _parents(self) -> list[ChapterInfo | None]:
-        above: list[ChapterInfo] = []
-        parents = []
-        for chapter in self.chapters:
-            del above[chapter.depth :]
-            parents.append(above[-1] if above else None)
-            above.append(chapter)
-        return parents
+        return parents_of(self.chapters)
 
     def part_of(self, number: int) -> str | None:
         """The title of the part that a chapter is in, where its own, such as "Scene II", is a mere number."""
