@@ -1,12 +1,10 @@
-"""The links and citations in a note's text."""
+"""The links in a note's text."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from booksapi.model import BOOK_ID, Ref
 from booksapi.notes.file_kinds import is_attachment
 
 _CODE = re.compile(
@@ -31,15 +29,6 @@ _NOTE_SUFFIX = re.compile(r"\.(?:md|markdown|txt)$", re.IGNORECASE)
 _ANY_SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,7}$")
 _WEB_ADDRESS = re.compile(r"//|www\.|\?")  # one that has no scheme
 _LONE_CARRIAGE_RETURN = re.compile(r"\r(?!\n)")
-_CITATION_GROUP = re.compile(r"(?:\[@[^\[\]\n]{1,200}\][ ,，]{0,2})+")  # [@1:2], [@3:4; 5:6]
-_CITATION = re.compile(
-    rf"(?:@(?:(?P<book>{BOOK_ID.pattern})/)?|[,;] ?)"
-    r"(?P<chapter>\d{1,9})[:：](?P<first>\d{1,9})(?:[-–](?P<last>\d{1,9})(?![:\d]))?"
-)
-_OPENER_OF = {"”": "“", "」": "「", "』": "『", '"': '"'}
-_BETWEEN_QUOTE_AND_CITATION = " \t\r\n\u3000*_(（.,。，—"
-_BLOCKQUOTE_MARK = re.compile(r"\n\s*>")
-_LONGEST_QUOTE = 2000
 
 
 class NoteLink(NamedTuple):
@@ -56,24 +45,6 @@ class NoteLink(NamedTuple):
         if not self.is_markdown:
             return target
         return target.replace("%", "%25").replace("#", "%23") if self.is_bracketed else quote(target)
-
-
-class Citation(NamedTuple):
-    """A paragraph, or a run of paragraphs, that a note cites."""
-
-    book: str  # empty for the book that the note is about
-    ref: Ref
-    last_paragraph: int
-
-    def __str__(self) -> str:
-        return f"[@{self.book}/{self.ref}]" if self.book else f"[@{self.ref}]"
-
-
-class Cited(NamedTuple):
-    """Citations that stand together, and the words that they are given for."""
-
-    quote: str  # empty where no quoted words stand before the citations
-    citations: list[Citation]
 
 
 def with_newlines(text: str) -> str:
@@ -122,52 +93,3 @@ def attachment_links_in(text: str) -> list[NoteLink]:
 def path_for(target: str) -> str:
     """Give the path of the note that a broken link asks for."""
     return target if _NOTE_SUFFIX.search(target) else f"{target}.md"
-
-
-def _quote_before(text: str, end: int) -> str:
-    """Find the quoted words that close just before `end`, in the same paragraph. They may hold other quotes."""
-    _, _, paragraph = text[max(0, end - _LONGEST_QUOTE) : end].rpartition("\n\n")
-    paragraph = paragraph.rstrip(_BETWEEN_QUOTE_AND_CITATION)
-    words, closer = paragraph[:-1], paragraph[-1:]
-    if closer not in _OPENER_OF:
-        return ""
-    open_quotes = 1
-    for at in reversed(range(len(words))):
-        if words[at] == _OPENER_OF[closer]:
-            open_quotes -= 1
-        elif words[at] == closer:
-            open_quotes += 1
-        if open_quotes == 0:
-            return _BLOCKQUOTE_MARK.sub("\n", words[at + 1 :])
-    return ""
-
-
-def _citation(found: re.Match[str]) -> Citation:
-    ref = Ref(int(found["chapter"]), int(found["first"]))
-    return Citation(found["book"] or "", ref, int(found["last"] or found["first"]))
-
-
-def citations_in(text: str) -> Iterator[Cited]:
-    """Yield each group of citations outside code, with the quote that stands before it."""
-    if "[@" not in text:
-        return
-    prose = without_code(text).replace("\r\n", "\n")
-    for group in _CITATION_GROUP.finditer(prose):
-        if citations := [_citation(found) for found in _CITATION.finditer(group[0])]:
-            yield Cited(_quote_before(prose, group.start()), citations)
-
-
-def _cited_stretches(text: str) -> Iterator[str]:
-    """Cut the text after each group of citations, so that each piece holds one group and any quote before it."""
-    if "[@" not in text:
-        return
-    start = 0
-    for group in _CITATION_GROUP.finditer(without_code(text)):
-        yield text[start : group.end()].rstrip(" ,，")
-        start = group.end()
-
-
-def newly_cited(old_text: str, new_text: str) -> str:
-    """Give the parts of the new text whose citations, or the words before them, the old text did not have."""
-    added = Counter(_cited_stretches(new_text)) - Counter(_cited_stretches(old_text))
-    return "\n\n".join(added)

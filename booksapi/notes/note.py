@@ -13,7 +13,8 @@ import numpy as np
 from bs4.dammit import UnicodeDammit
 
 from booksapi.model import PERSONAL
-from booksapi.notes.links import NoteLink, citations_in, links_in, with_newlines
+from booksapi.notes.citations import citations_in
+from booksapi.notes.links import NoteLink, links_in, with_newlines
 from booksapi.text.characters import codes_of, fold
 from booksapi.text.front_matter import FRONT_MATTER, fields_in, split_front_matter, texts_in
 from booksapi.text.normal_form import one_line

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from booksapi.errors import Refused, Unavailable
 from booksapi.model import Chapter, Details
+from booksapi.notes.citations import Citation, citations_in
 from booksapi.notes.graph import Graph
-from booksapi.notes.links import Citation, citations_in
 from booksapi.notes.vault import Vault
 from booksapi.storage.folder.records import Record
 from booksapi.storage.folder.shelf import Shelf

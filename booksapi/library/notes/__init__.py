@@ -4,9 +4,19 @@ Doors and operations never touch a note's file. They take from here the values t
 that only read a note's text.
 """
 
-from booksapi.notes.links import citations_in, links_in
+from booksapi.notes.citations import CITATION_BRACKETS, citations_in
+from booksapi.notes.links import links_in
 from booksapi.notes.note import MAX_NOTE_BYTES, Note, text_of_note
 from booksapi.notes.quotations import quotes_in
 from booksapi.notes.transaction import Mode
 
-__all__ = ["MAX_NOTE_BYTES", "Mode", "Note", "citations_in", "links_in", "quotes_in", "text_of_note"]
+__all__ = [
+    "CITATION_BRACKETS",
+    "MAX_NOTE_BYTES",
+    "Mode",
+    "Note",
+    "citations_in",
+    "links_in",
+    "quotes_in",
+    "text_of_note",
+]

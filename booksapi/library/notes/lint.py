@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import islice
 
 from booksapi.errors import listed
-from booksapi.library.notes.citations import CitationChecker, NoteProblem
+from booksapi.library.notes.citation_check import CitationChecker, NoteProblem
+from booksapi.notes.citations import newly_cited
 from booksapi.notes.graph import Graph
 from booksapi.notes.likeness import notes_like
-from booksapi.notes.links import newly_cited
 from booksapi.notes.note import STATUSES, Note, name_key
 
 _MUCH_LINKED = 2

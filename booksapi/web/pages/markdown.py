@@ -8,10 +8,10 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markupsafe import Markup
 
-from booksapi.library.notes import citations_in, links_in
+from booksapi.library.notes import CITATION_BRACKETS, citations_in, links_in
 from booksapi.web.pages.layout import address
 
-_OURS = re.compile(r"!?\[\[[^\[\]\n]{1,600}\]\]|\[@[^\[\]\n]{1,200}\]")
+_OURS = re.compile(r"!?\[\[[^\[\]\n]{1,600}\]\]|" + CITATION_BRACKETS)
 
 
 def note_address(book: str, path: str, **query: object) -> str:

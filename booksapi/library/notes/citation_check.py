@@ -8,7 +8,7 @@ from booksapi.library.book import OpenBook
 from booksapi.library.catalog import Catalog
 from booksapi.library.selection import ChapterName, SelectedBook
 from booksapi.model import Ref
-from booksapi.notes.links import Citation, Cited, citations_in
+from booksapi.notes.citations import Citation, Cited, citations_in
 from booksapi.notes.note import Note
 from booksapi.search.deadline import Deadline
 from booksapi.search.quotes import Passage, is_quoted_in, judge_quote, quoted_parts
