@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from booksapi.cli import ask, books, connect, doctor, imports, notes, search, serve, todos
+from booksapi.cli import ask, books, connect, doctor, editions, imports, notes, search, serve, todos
 from booksapi.cli.library import choose_library
 from booksapi.cli.options import LibraryOption
 
@@ -47,5 +47,8 @@ app.command("compile")(ask.compile_notes)
 app.command()(connect.connect)
 app.command()(connect.mcp)
 app.command()(imports.remove)
+app.command()(editions.editions)
+app.command()(editions.restore)
+app.command()(editions.prune)
 app.command()(imports.rebuild)
 app.command()(doctor.doctor)

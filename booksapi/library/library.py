@@ -11,6 +11,7 @@ from booksapi.errors import Unavailable
 from booksapi.files import file_errors
 from booksapi.library.cache import Caches
 from booksapi.library.catalog import RecentBooks
+from booksapi.library.editions.updates import Updater
 from booksapi.library.ingest.importer import Importer, Options, Outcome
 from booksapi.library.ingest.inbox import Inbox
 from booksapi.library.ingest.indexer import Indexer
@@ -50,7 +51,8 @@ class OpenLibrary:
             self._indexer.claim(take_over)
             self._opened = opened.pop_all()
         self.vault = Vault(self.shelf.memory)
-        self.importer = Importer(self._indexer, self.vault, settings.max_file_bytes)
+        self.updater = Updater(self._indexer, self.vault, self.changing_notes)
+        self.importer = Importer(self._indexer, self.updater, settings.max_file_bytes)
 
     def _connect(self, opened: ExitStack) -> Database:
         """Use the database that the settings name, or else start the library's private one."""

@@ -141,5 +141,5 @@ class View:
         if not self._library.shelf.holds(book_id):
             raise self._catalog.not_found(book_id, "id")
         if not dry_run:
-            self._library.importer.remove(book_id)
+            self._library.updater.remove(book_id)
         return len(self._library.vault.notebook(book_id).index.refresh())

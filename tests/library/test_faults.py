@@ -33,9 +33,9 @@ def book(tmp_path):
 @pytest.mark.parametrize(
     ("module", "step", "how", "is_committed"),
     [
-        ("library.ingest.importer", "read_book", signal.SIGKILL, False),
-        ("library.ingest.importer", "text_fields", signal.SIGINT, False),
-        ("storage.folder.shelf", "write_whole", signal.SIGKILL, False),
+        ("library.ingest.staged_book", "read_book", signal.SIGKILL, False),
+        ("library.ingest.staged_book", "text_fields", signal.SIGINT, False),
+        ("storage.folder.editions", "write_whole", signal.SIGKILL, False),
         ("storage.postgres.book_rows", "delete_book", signal.SIGKILL, True),
         ("storage.postgres.book_rows", "_paragraph_rows", signal.SIGKILL, True),
         ("storage.postgres.book_rows", "_paragraph_rows", signal.SIGINT, True),
@@ -52,6 +52,22 @@ def test_an_importer_that_is_killed_at_any_stage(api, product, book, module, ste
     assert api.chapters("the-orchard") == (LONGER if is_committed else ORCHARD)
     assert api.add(LONGER) and api.chapters("the-orchard") == LONGER
     assert not list(api.library.shelf.root.glob("books/.staging/*"))
+
+
+@pytest.mark.parametrize(
+    ("step", "is_committed"),
+    [("Journal._write_aside", False), ("_FileExtension.apply", True), ("_FileReplacement.apply", True)],
+)
+def test_an_update_that_is_killed_halfway_leaves_each_citation_on_its_paragraph(api, product, book, step, is_committed):
+    api.note(api.add(), "a.md", "Frost [@1:2]")
+    write(book, story([("Thaw", ["The ice went out."]), *ORCHARD]))
+    killed = product.fork(
+        "import", book, before=partial(interrupt_at, f"booksapi.notes.journal.{step}", signal.SIGKILL)
+    )
+    assert killed.wait(60) == -signal.SIGKILL
+    api.library.synchronise()
+    ref = "2:2" if is_committed else "1:2"
+    assert (api.refs("the-orchard", "frost"), api.get(NOTE)["content"]) == ([ref], f"Frost [@{ref}]")
 
 
 def test_a_volume_that_goes_in_the_middle_of_a_look_removes_no_book(api, monkeypatch):

@@ -185,8 +185,8 @@ class CheckMemory(Parameters):
 class ProblemEntry(Reply):
     path: str
     kind: str = Field(
-        description="misquote, bad_ref, duplicate, broken_link, missing_note, orphan, no_successor, "
-        "bad_front_matter or unreadable."
+        description="misquote, bad_ref, paragraph_gone, paragraph_rewritten, duplicate, broken_link, missing_note, "
+        "orphan, no_successor, bad_front_matter or unreadable."
     )
     detail: str
     ref: str | None = Field(None, description="Where the quoted words are now.")

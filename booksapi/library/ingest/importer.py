@@ -5,24 +5,23 @@ import tempfile
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from booksapi.errors import BadRequest, BooksApiError, NotFound, Refused, Unavailable, listed, shown
+from booksapi.errors import BadRequest, BooksApiError, NotFound, Refused, shown
 from booksapi.files import file_errors
 from booksapi.formats.chats.export import is_export
 from booksapi.formats.decoder import check_encoding
-from booksapi.formats.readers import BOOK_SUFFIXES, LEFT_OUT, read_book, read_sidecar
-from booksapi.library.ingest import archives, editions
+from booksapi.library.editions.namesakes import check_no_shrinking, closest_namesake, removed_book_like
+from booksapi.library.editions.updates import Updater
+from booksapi.library.ingest import archives
 from booksapi.library.ingest.indexer import Indexer
 from booksapi.library.ingest.processes import Submit, workers
-from booksapi.library.ingest.sources import Source, check_source, copy_source, file_hash
+from booksapi.library.ingest.sources import Source, check_source, file_hash
+from booksapi.library.ingest.staged_book import StagedBook, stage_book
 from booksapi.model import BookInfo, Details
-from booksapi.notes.vault import Vault
 from booksapi.storage.folder.ids import new_id
-from booksapi.storage.folder.records import Record, read_text, text_fields
 from booksapi.storage.locks import LibraryLock
 from booksapi.text.languages import language_tag
 from booksapi.text.normal_form import one_line
@@ -34,6 +33,8 @@ Status = Literal["imported", "updated", "unchanged", "refused"]
 
 @dataclass(frozen=True)
 class Options:
+    """What the user asked of an import."""
+
     new: bool = False
     replace: str | None = None
     encoding: str | None = None
@@ -43,6 +44,8 @@ class Options:
 
 @dataclass(frozen=True)
 class Outcome:
+    """What became of one source."""
+
     source: str
     status: Status
     book: BookInfo | None = None
@@ -50,12 +53,8 @@ class Outcome:
     error: BooksApiError | None = None
 
 
-class _Staged(NamedTuple):
-    record: Record
-    folder: Path
-
-
 def chosen_details(title: str | None, authors: Sequence[str], language: str | None) -> Details:
+    """Make the details that a user gives in place of a file's."""
     if language and not language_tag(language):
         raise BadRequest(
             "bad_language", f"{shown(language)} is not a language tag.", "Use one such as zh, en or pt-BR."
@@ -63,30 +62,8 @@ def chosen_details(title: str | None, authors: Sequence[str], language: str | No
     return Details(one_line(title or ""), tuple(filter(None, map(one_line, authors))), language_tag(language or ""))
 
 
-def _split(source: Source, options: Options, folder: Path) -> Record:
-    copy_source(source, folder / "source")
-    source_hash = file_hash(folder / "source")
-    suffix = Path(source.file_name).suffix.lower()
-    name = f"source-{source_hash[:16]}{suffix if suffix in BOOK_SUFFIXES else '.zip'}"
-    copy = (folder / "source").rename(folder / name)
-    sidecar = read_sidecar(source.sidecar) if source.sidecar else None
-    book = read_book(copy, source.file_name, options.encoding, sidecar, is_title_chosen=bool(options.chosen.title))
-    warnings = list(book.warnings)
-    if left_out := source.left_out():
-        warnings.append(f"{LEFT_OUT}: {listed(left_out, 5)}.")
-    about = {
-        "own": book.details,
-        "chosen": options.chosen,
-        "warnings": warnings,
-        "cover": book.cover,
-        "opening": editions.opening_marks(book.chapters),
-    }
-    origin = {"source_name": one_line(source.file_name), "source_file": name, "source_hash": source_hash}
-    return Record.model_validate(text_fields(folder, book.chapters) | about | origin)
-
-
-def _stage(indexer: Indexer, source: Source, options: Options, staging: Path, max_bytes: int) -> _Staged | Outcome:
-    """Everything that needs no lock, and so can run beside other imports."""
+def _stage(indexer: Indexer, source: Source, options: Options, staging: Path, max_bytes: int) -> StagedBook | Outcome:
+    """Check, copy and split a source. This needs no lock, and so can run beside other imports."""
     try:
         with file_errors():
             check_source(source, max_bytes)
@@ -96,8 +73,8 @@ def _stage(indexer: Indexer, source: Source, options: Options, staging: Path, ma
             folder = Path(tempfile.mkdtemp(dir=staging))
             if source_hash and is_export(source.path):
                 name = one_line(source.file_name)
-                return _Staged(archives.split_export(source.path, name, source_hash, options.chosen, folder), folder)
-            return _Staged(_split(source, options, folder), folder)
+                return StagedBook(archives.split_export(source.path, name, source_hash, options.chosen, folder), folder)
+            return stage_book(source, options.encoding, options.chosen, folder)
     except BooksApiError as error:
         return Outcome(source.name, "refused", error=error)
     except Exception as error:  # one file that trips a parser must not stop the others
@@ -109,6 +86,7 @@ def _stage(indexer: Indexer, source: Source, options: Options, staging: Path, ma
 
 
 def _unchanged(indexer: Indexer, source: Source, options: Options, source_hash: str) -> Outcome | None:
+    """Give the outcome for a file whose very bytes are a stored book's, or None for any other."""
     if options.new or options.replace:
         return None
     for book_id, record in indexer.shelf.records().items():
@@ -119,11 +97,31 @@ def _unchanged(indexer: Indexer, source: Source, options: Options, source_hash: 
     return None
 
 
+def _namesake_warning(namesake_id: str, book_id: str) -> str:
+    return (
+        f"It has the title and authors of {namesake_id}, but does not seem to be an update of it, so both are kept. "
+        f"If it is one, remove {book_id} and import the file with --replace {namesake_id}."
+    )
+
+
+class _Destination(NamedTuple):
+    """The id that a staged book is to have, and what the user should know of that choice."""
+
+    book_id: str
+    warnings: tuple[str, ...] = ()
+
+
 class Importer:
-    def __init__(self, indexer: Indexer, vault: Vault, max_bytes: int) -> None:
-        self._indexer, self._shelf, self._vault, self._max_bytes = indexer, indexer.shelf, vault, max_bytes
+    """Runs imports. Splitting and indexing may run in other processes, and only committing takes turns."""
+
+    def __init__(self, indexer: Indexer, updater: Updater, max_bytes: int) -> None:
+        self._indexer = indexer
+        self._shelf = indexer.shelf
+        self._updater = updater
+        self._max_bytes = max_bytes
 
     def _check(self, sources: Sequence[Source], options: Options) -> None:
+        """Refuse options that cannot be met, before any work is done."""
         if options.encoding:
             check_encoding(options.encoding)
         if options.replace and options.new:
@@ -141,68 +139,46 @@ class Importer:
                 "`booksapi books` lists the ids.",
             )
 
-    def _id_for(self, staged: _Staged, options: Options) -> str:
+    def _destination(self, staged: StagedBook, options: Options) -> _Destination:
+        """Decide whether a file updates a stored book, brings back a removed one, or is a new one."""
         record = staged.record
         if options.replace:
-            return options.replace
-        if record.kind == "chats":
-            wanted = record.own.identifier
-            return new_id(wanted, set(self._shelf.ids())) if options.new else archives.archive_id(self._shelf, record)
-        if not options.new:
-            if namesakes := editions.namesakes(self._shelf.records(), record):
-                chapters = read_text(staged.folder, record)
-                if book_id := editions.earlier_edition(self._shelf, namesakes, record, chapters):
-                    editions.check_no_shrinking(book_id, namesakes[book_id], record)
-                    return book_id
-            removed = self._shelf.records(removed=True)
-            same_file = [book_id for book_id, old in removed.items() if old.source_hash == record.source_hash]
-            namesakes = editions.namesakes(removed, record)
-            for book_id in [*same_file, *(own for own, old in namesakes.items() if editions.is_same_work(old, record))]:
-                return book_id
-        return new_id(record.details.title, set(self._shelf.ids()))
+            return _Destination(options.replace)
+        if record.kind == "chats" and not options.new:
+            return _Destination(archives.archive_id(self._shelf, record))
+        fresh_id = new_id(record.own.identifier if record.kind == "chats" else record.details.title, self._shelf.ids())
+        if options.new:
+            return _Destination(fresh_id)
+        namesake = closest_namesake(self._shelf, record, staged.folder)
+        if namesake and namesake.is_update:
+            check_no_shrinking(namesake.book_id, namesake.record, record)
+            return _Destination(namesake.book_id)
+        if removed_id := removed_book_like(self._shelf, record):
+            return _Destination(removed_id)
+        return _Destination(fresh_id, (_namesake_warning(namesake.book_id, fresh_id),) if namesake else ())
 
-    def _update_warnings(self, book_id: str, old: Record, staged: _Staged, options: Options) -> tuple[str, ...]:
-        before, after = self._shelf.chapters(book_id, old), read_text(staged.folder, staged.record)
-        warnings = []
-        # Volumes of a series may share a title and an identifier, and an upload may have been the only copy.
-        if not (options.replace or options.dry_run or editions.shared_opening(before, after)):
-            with suppress(FileNotFoundError):
-                kept = self._shelf.keep_source(book_id, old).relative_to(self._shelf.root)
-                warnings.append(
-                    f"It has the identifier of {book_id}, but opens differently. The earlier file is kept as {kept}."
-                )
-        if moved := editions.moved_chapters(before, after):
-            warnings.append(
-                "Text changed or moved, so earlier refs may mean other paragraphs, in chapters "
-                f"{listed(list(map(str, moved)))}."
-            )
-        if moved and (notes := editions.notes_citing_moved_text(self._vault, book_id, before, after)):
-            warnings.append(
-                f"These notes cite text that has moved; check_memory gives the new refs: {listed(notes, 50)}."
-            )
-        return tuple(warnings)
-
-    def _commit(self, source: Source, staged: _Staged, options: Options) -> Outcome:
+    def _commit(self, source: Source, staged: StagedBook, options: Options) -> Outcome:
+        """Put a staged book in the folder, while no other import may."""
         with file_errors(), self._indexer.holding(LibraryLock.SHELF):
             if known := _unchanged(self._indexer, source, options, staged.record.source_hash):
                 return known
-            book_id, record = self._id_for(staged, options), staged.record
-            is_update, warnings = self._shelf.holds(book_id), record.warnings
-            status: Status = "updated" if is_update else "imported"
-            if record.kind == "chats" and not options.replace and (old := self._shelf.record(book_id)):
-                record = archives.merged_record(self._shelf, book_id, old, record, staged.folder)
-                status = "unchanged" if record.text_hash == old.text_hash else status
-            else:
-                with suppress(Unavailable):  # replacing a damaged book is how it is mended
-                    if old := self._shelf.record(book_id):
-                        record = record.model_copy(update={"chosen": record.chosen.over(old.chosen)})
-                        warnings += self._update_warnings(book_id, old, staged, options)
-            if not options.dry_run:
+            book_id, warnings = self._destination(staged, options)
+            record = staged.record
+            status: Status = "updated" if self._shelf.holds(book_id) else "imported"
+            if record.kind == "chats" and not options.replace and (archive := self._shelf.record(book_id)):
+                record = archives.merged_record(self._shelf, book_id, archive, record, staged.folder)
+                status = "unchanged" if record.text_hash == archive.text_hash else status
+                if not options.dry_run:  # a merge moves no ref and loses no text, so it needs no earlier edition
+                    self._shelf.commit(book_id, record, staged.folder, superseded=archive)
+            elif book_id in self._shelf.ids():
+                replacement = self._updater.update(book_id, record, staged.folder, options.dry_run)
+                record, warnings = replacement.new, tuple(replacement.warnings)
+            elif not options.dry_run:
                 self._shelf.commit(book_id, record, staged.folder)
-        return Outcome(source.name, status, record.info(book_id), warnings)
+        return Outcome(source.name, status, record.info(book_id), staged.record.warnings + warnings)
 
     def _commit_and_index(
-        self, source: Source, staged: _Staged | Outcome, options: Options, submit: Submit
+        self, source: Source, staged: StagedBook | Outcome, options: Options, submit: Submit
     ) -> tuple[Outcome, Future[str | None] | None]:
         try:
             outcome = staged if isinstance(staged, Outcome) else self._commit(source, staged, options)
@@ -211,12 +187,12 @@ class Importer:
         return outcome, submit(Indexer.try_index, outcome.book.id) if outcome.book and not options.dry_run else None
 
     def run(self, sources: Sequence[Source], options: Options, processes: int = 0) -> Iterator[Outcome]:
-        """An outcome for each source, in order, as soon as its book can be searched."""
+        """Yield an outcome for each source, in order, as soon as its book can be searched."""
         self._check(sources, options)
         self._indexer.check_claim()
         with file_errors(), self._shelf.staging() as staging, workers(self._indexer, processes) as submit:
             waiting = deque(sources)
-            splitting: deque[tuple[Source, Future[_Staged | Outcome]]] = deque()
+            splitting: deque[tuple[Source, Future[StagedBook | Outcome]]] = deque()
             indexing: deque[tuple[Outcome, Future[str | None] | None]] = deque()
             while waiting or splitting or indexing:
                 while waiting and len(splitting) <= processes:
@@ -230,10 +206,3 @@ class Importer:
                     problem = indexed.result() if indexed else None
                     yield replace(outcome, warnings=(*outcome.warnings, problem)) if problem else outcome
         self._indexer.settle([])
-
-    def remove(self, book_id: str) -> None:
-        self._indexer.check_claim()
-        with file_errors(), self._indexer.holding(LibraryLock.SHELF):
-            if self._shelf.holds(book_id):
-                self._shelf.remove(book_id)
-        self._indexer.index(book_id)

@@ -58,6 +58,15 @@ def _nearest_to(ref: Ref, passages: list[Passage]) -> Passage:
     return min(passages, key=distance)
 
 
+def _mark_problem(note: Note, citation: Citation) -> NoteProblem:
+    """Report the mark that an update of the book left in a citation."""
+    if citation.is_gone:
+        detail = f"An update of the book dropped what {citation} cited. Cite another passage, or delete the claim."
+        return NoteProblem(note.path, "paragraph_gone", detail)
+    detail = f"An update of the book rewrote {citation}. Read it, mend the claim if need be, and take out the mark."
+    return NoteProblem(note.path, "paragraph_rewritten", detail, str(citation.ref))
+
+
 class CitationChecker:
     """Checks that cited refs exist, and that quoted words stand there. It looks at nothing after the spoiler guard."""
 
@@ -124,4 +133,8 @@ class CitationChecker:
     def problems(self, note: Note) -> Iterator[NoteProblem]:
         """Yield what is wrong with each of the note's citations."""
         for cited in citations_in(note.content):
+            if marked := [citation for citation in cited.citations if citation.mark]:
+                yield from (_mark_problem(note, citation) for citation in marked)
+                # The quote may be of the text that was, so only the other refs are checked.
+                cited = Cited("", [citation for citation in cited.citations if not citation.mark])
             yield from self._check(note, cited)

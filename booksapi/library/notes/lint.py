@@ -16,6 +16,8 @@ _MUCH_LINKED = 2
 _MOST_WARNINGS, _MOST_DUPLICATES, _MOST_PATHS_SHOWN = 10, 3, 5
 _GRAVEST_FIRST = [
     "unreadable",
+    "paragraph_gone",
+    "paragraph_rewritten",
     "misquote",
     "bad_ref",
     "bad_front_matter",

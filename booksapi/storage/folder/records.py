@@ -14,7 +14,8 @@ from booksapi.errors import Unavailable
 from booksapi.files import replacing
 from booksapi.model import BookInfo, Chapter, Conversation, Details, Kind, Message
 
-_HASH_DIGITS_IN_NAME = 16
+HASH_DIGITS_IN_NAME = 16
+_EDITION_DIGITS = 8
 _FASTEST_COMPRESSION = 1
 # A record may name only a file beside it, such as source-1f3a.epub.
 _FILE_NAME = r"^[a-z]+-[0-9a-f]+(\.[a-z0-9]+)*$"
@@ -51,6 +52,18 @@ class Record(BaseModel):
         """What the database records, to tell whether its rows were made from this record."""
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
 
+    @property
+    def edition(self) -> str:
+        """The name of this file, split this way."""
+        return hashlib.sha256(f"{self.source_hash} {self.text_hash}".encode()).hexdigest()[:_EDITION_DIGITS]
+
+    @property
+    def file_names(self) -> set[str]:
+        return {name for name in (self.source_file, self.text_file) if name}
+
+    def as_file(self) -> bytes:
+        return self.model_dump_json(indent=1).encode()
+
     def info(self, book_id: str) -> BookInfo:
         return BookInfo(book_id, self.details, self.chapters, self.chars, self.warnings, self.text_hash, self.kind)
 
@@ -69,7 +82,7 @@ def text_fields(folder: Path, chapters: Sequence[Chapter]) -> dict[str, object]:
             digest.update(line)
             packed.write(line)
     text_hash = digest.hexdigest()
-    name = f"text-{text_hash[:_HASH_DIGITS_IN_NAME]}.jsonl.gz"
+    name = f"text-{text_hash[:HASH_DIGITS_IN_NAME]}.jsonl.gz"
     unnamed.rename(folder / name)
     return {
         "text_file": name,

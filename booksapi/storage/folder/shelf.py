@@ -14,6 +14,7 @@ from booksapi.errors import Conflict, Unavailable
 from booksapi.files import UNFINISHED_PREFIX, Stamp, flush_folder, locked, make_folder, stamp_of, try_lock, write_whole
 from booksapi.model import BOOK_ID, Chapter
 from booksapi.storage.folder.digests import DigestFile
+from booksapi.storage.folder.editions import EDITION_PREFIX, EditionFiles
 from booksapi.storage.folder.records import Record, read_text
 
 FORMAT = 1
@@ -120,37 +121,60 @@ class Shelf:
         """Give the place of the copy of the file that was imported."""
         return self.books / book_id / (record.source_file or "")
 
-    def keep_source(self, book_id: str, record: Record) -> Path:
-        """Copy the source to where an update will not delete it."""
-        source = self.source(book_id, record)
-        return shutil.copyfile(source, source.with_name(f"earlier-{source.name}"))
+    def folder_of(self, book_id: str) -> Path:
+        return self.books / book_id
+
+    def record_file(self, book_id: str) -> Path:
+        return self.books / book_id / _PRESENT
+
+    def editions(self, book_id: str) -> EditionFiles:
+        return EditionFiles(self.books / book_id)
 
     def digests(self, book_id: str) -> DigestFile:
         return DigestFile(self.books / book_id / _DIGESTS)
 
-    def _tidy(self, book_id: str, keep: set[str]) -> None:
-        """Delete a book's sources, texts and leftovers, except those named."""
-        for path in (self.books / book_id).iterdir():
-            if path.name not in keep and path.name.startswith(("source-", "text-", UNFINISHED_PREFIX, _REMOVED)):
-                path.unlink()
-
-    def commit(self, book_id: str, record: Record, staged: Path) -> None:
-        """Move a book's files in from a staging folder. It is added or updated at the moment its record is."""
+    def move_in(self, book_id: str, record: Record, staged: Path) -> None:
+        """Move a record's files in from a staging folder. They are the book's once the record is written."""
         folder = self.books / book_id
         make_folder(folder)
-        names = {name for name in (record.source_file, record.text_file) if name}
-        for name in names:
+        for name in record.file_names:
             shutil.move(staged / name, folder / name)
         flush_folder(folder)
-        write_whole(folder / _PRESENT, record.model_dump_json(indent=1).encode())
-        self._tidy(book_id, names)
+
+    def commit(self, book_id: str, record: Record, staged: Path, superseded: Record | None = None) -> None:
+        """Add a book, or give it a text that holds all of a `superseded` one, which is then deleted."""
+        self.move_in(book_id, record, staged)
+        write_whole(self.record_file(book_id), record.as_file())
+        if superseded:
+            needed = [record, *(edition.record for edition in self.editions(book_id).read())]
+            for name in superseded.file_names.difference(*(each.file_names for each in needed)):
+                (self.books / book_id / name).unlink(missing_ok=True)
+
+    def forget_removal(self, book_id: str) -> None:
+        """Delete what was kept of a removed book, which is back."""
+        with suppress(OSError):  # the book is back all the same
+            (self.books / book_id / _REMOVED).unlink(missing_ok=True)
+            self.editions(book_id).delete_fingerprints()
+
+    def prune(self, book_id: str) -> int:
+        """Delete every source, text and edition but the book's present ones, and return their size in bytes."""
+        record = self.record(book_id)
+        needed = record.file_names if record else set()
+        freed = 0
+        # In this order, so that no edition is ever listed without its files.
+        for prefix in (EDITION_PREFIX, "source-", "text-", UNFINISHED_PREFIX):
+            for path in (self.books / book_id).glob(f"{prefix}*"):
+                if path.name not in needed:
+                    freed += path.stat().st_size
+                    path.unlink()
+        return freed
 
     def remove(self, book_id: str) -> None:
         """Remove a book. Its record stays, so that it gets its id, and with that its notes, if it comes back."""
         folder = self.books / book_id
         (folder / _PRESENT).replace(folder / _REMOVED)
         flush_folder(folder)
-        self._tidy(book_id, {_REMOVED})
+        self.prune(book_id)
         (folder / _DIGESTS).unlink(missing_ok=True)
 
     @contextmanager

@@ -41,7 +41,11 @@ def _link_or_citation(state: StateInline, silent: bool) -> bool:
             "wiki" if href else "wiki missing",
         )
     for citation in citations:
-        _push_link(state, address("book", citation.book or book, "at", citation.ref), str(citation.ref), "cite")
+        if citation.is_gone:
+            state.push("text", "", 0).content = f"[{citation.place_as_text()}]"
+        else:
+            label = citation.place_as_text() if citation.mark else str(citation.ref)
+            _push_link(state, address("book", citation.book or book, "at", citation.ref), label, "cite")
     state.pos = found.end()
     return True
 

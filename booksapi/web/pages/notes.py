@@ -38,7 +38,8 @@ def _differences(old: str, new: str) -> list[str]:
 
 def _passages(note: Note) -> Iterator[dict[str, Any]]:
     """Read the paragraphs that a note cites. One that does not exist has no text."""
-    citations = dict.fromkeys(each for cited in citations_in(note.content) for each in cited.citations)
+    groups = citations_in(note.content)
+    citations = dict.fromkeys(each for cited in groups for each in cited.citations if not each.is_gone)
     for citation in islice(citations, _MOST_PASSAGES):
         passage = {"book": citation.book or note.book, "ref": str(citation.ref), "text": None}
         with suppress(BooksApiError):

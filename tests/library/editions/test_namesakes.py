@@ -37,14 +37,32 @@ def test_an_update_that_would_shrink_the_book_needs_replace(api):
     assert api.import_file("less.epub", story(), replace=book).status == "updated" and api.chapters(book) == ORCHARD
 
 
-def test_an_update_that_moves_cited_text_names_the_notes(api):
+def test_an_update_with_fewer_chapters_and_more_text_does_not_shrink(api):
     book = api.add()
-    api.note(book, "moved.md", "“The frost came” [@1:2]")
-    api.note(book, "stays.md", "“Wasps had” [@2:1]")
-    outcome = api.import_file("new.epub", story([("Blossom", ["A new opening.", *ORCHARD[0][1]]), *ORCHARD[1:]]))
-    assert "moved.md" in outcome.warnings[-1] and "stays.md" not in outcome.warnings[-1]
-    problems = api.get(f"/api/books/{book}/memory-check")["problems"]
-    assert [(each["path"], each["ref"]) for each in problems if each["kind"] == "misquote"] == [("moved.md", "1:3")]
+    one_chapter = [("All", [*(text for _, texts in ORCHARD for text in texts), "The barrels were full."])]
+    assert api.add(one_chapter) == book and api.chapters(book) == one_chapter
+
+
+def lease(*more):
+    clauses = [f"The tenant shall sweep room {number} each week." for number in range(30)]
+    return "\n\n".join(["# Lease", *clauses, *more])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "status"),
+    [
+        ("mill.md", lease("Signed for the mill."), "imported"),
+        ("barn.md", lease("Signed for the barn.", "Witnessed on Friday."), "updated"),
+        ("barn.md", "# Lease\n\n" + "Quite other terms. " * 100, "imported"),
+        ("copy.md", lease("Signed for the barn.", "## Annex", "Two keys."), "updated"),
+    ],
+    ids=["the same boilerplate", "its name and opening", "its name alone", "its text and more chapters"],
+)
+def test_without_an_identifier_a_namesake_is_an_update_only_on_good_evidence(api, name, text, status):
+    api.import_file("barn.md", lease("Signed for the barn."))
+    outcome = api.import_file(name, text)
+    assert outcome.status == status and api.search("lease", '"for the barn"')["total"] == 1
+    assert any("--replace lease" in warning for warning in outcome.warnings) == (status == "imported")
 
 
 def test_chosen_details_outlast_an_update(api):
@@ -66,15 +84,6 @@ def test_an_update_goes_to_its_own_edition(api):
     api.add()
     second = api.import_file("b.epub", story(identifier="second"), new=True).book.id
     assert api.add(LONGER, identifier="second") == second
-
-
-def test_another_volume_with_the_same_identifier_leaves_the_first_one_s_file(api):
-    api.add()
-    outcome = api.import_file(
-        "b.epub", story([(f"Part {n}", [f"Quite other words, in part {n} of them."]) for n in range(5)])
-    )
-    (kept,) = api.library.shelf.root.glob("books/*/earlier-*")
-    assert kept.read_bytes() == story() and kept.name in outcome.warnings[0]
 
 
 def test_a_namesake_does_not_take_a_removed_book_s_notes(api):

@@ -1,0 +1,191 @@
+"""Putting one edition of a book in another's place. The book and the notes that cite it change in one step."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from booksapi.errors import NotFound, Unavailable, listed, shown
+from booksapi.files import file_errors
+from booksapi.library.editions.citation_moves import CitationMover, MovedNote, notes_citing
+from booksapi.library.editions.paragraph_moves import EditionText, fingerprints_of
+from booksapi.library.ingest.indexer import Indexer
+from booksapi.model import Chapter
+from booksapi.notes.note import Note
+from booksapi.notes.transaction import NoteTransaction
+from booksapi.notes.vault import Vault
+from booksapi.storage.folder.editions import EarlierEdition
+from booksapi.storage.folder.records import Record, read_text
+from booksapi.storage.locks import LibraryLock
+
+_MOST_NOTES_NAMED = 50
+
+
+class Replacement(NamedTuple):
+    """What an update will do."""
+
+    book_id: str
+    old: Record | None  # None for a new book, and for one whose record is damaged
+    new: Record
+    notes: list[MovedNote]
+    warnings: list[str]
+
+
+def _moved_chapters(old: Sequence[Chapter], new: Sequence[Chapter]) -> list[str]:
+    """List the chapters in which some ref now means other text. Text added at a chapter's end moves nothing."""
+    moved = []
+    for number, chapter in enumerate(old, 1):
+        paragraphs = new[number - 1].paragraphs if number <= len(new) else ()
+        if paragraphs[: len(chapter.paragraphs)] != chapter.paragraphs:
+            moved.append(str(number))
+    return moved
+
+
+def _text_warnings(book_id: str, old: Sequence[Chapter], new: Sequence[Chapter]) -> Iterator[str]:
+    if moved := _moved_chapters(old, new):
+        yield f"Text changed or moved, so earlier refs may mean other paragraphs, in chapters {listed(moved)}."
+    kept = {text for chapter in new for text in (chapter.title, *chapter.paragraphs)}
+    if lost := sum(paragraph not in kept for chapter in old for paragraph in chapter.paragraphs):
+        yield (
+            f"This edition changes or lacks {lost:,} of the paragraphs of the one that it replaces. That one is kept: "
+            f"`booksapi restore {book_id}` brings it back."
+        )
+
+
+def _named(book_id: str, notes: Sequence[Note]) -> str:
+    paths = sorted(note.path if note.book == book_id else f"{note.book}/{note.path}" for note in notes)
+    return listed(paths, _MOST_NOTES_NAMED)
+
+
+def _note_warnings(book_id: str, notes: list[MovedNote]) -> Iterator[str]:
+    if followed := [each.note for each in notes if not each.is_marked]:
+        yield f"Citations followed their paragraphs in these notes: {_named(book_id, followed)}."
+    if marked := [each.note for each in notes if each.is_marked]:
+        yield (
+            "These notes cite paragraphs that are gone or rewritten, and are marked so; check_memory lists them: "
+            f"{_named(book_id, marked)}."
+        )
+
+
+class Updater:
+    """Updates, restores, prunes and removes the books of a library."""
+
+    def __init__(
+        self, indexer: Indexer, vault: Vault, changing_notes: Callable[[], AbstractContextManager[NoteTransaction]]
+    ) -> None:
+        self._indexer = indexer
+        self._shelf = indexer.shelf
+        self._vault = vault
+        self._changing_notes = changing_notes
+
+    def _readable(self, book_id: str, record: Record) -> list[Chapter] | None:
+        with suppress(Unavailable):  # replacing a damaged book is how it is mended
+            return self._shelf.chapters(book_id, record)
+        return None
+
+    def _present_record(self, book_id: str) -> Record | None:
+        with suppress(Unavailable):
+            return self._shelf.record(book_id)
+        return None
+
+    def _earlier_text(self, book_id: str, edition: str) -> EditionText | None:
+        for earlier in self._shelf.editions(book_id).read():
+            if earlier.record.edition == edition and (chapters := self._readable(book_id, earlier.record)):
+                return EditionText.of(chapters)
+        return None
+
+    def _plan(self, book_id: str, new: Record, folder: Path) -> Replacement:
+        """Work out what it takes to make the record, whose text is in the folder, the book's."""
+        present = self._present_record(book_id)
+        if present:
+            new = new.model_copy(update={"chosen": new.chosen.over(present.chosen)})
+        old = present or self._shelf.records(removed=True).get(book_id)
+        if old and old.text_hash == new.text_hash:
+            return Replacement(book_id, present, new, [], [])
+        new_chapters = read_text(folder, new)
+        old_chapters = self._readable(book_id, present) if present else None
+        warnings = list(_text_warnings(book_id, old_chapters or [], new_chapters))
+        if not (citing := notes_citing(self._vault, book_id)):
+            return Replacement(book_id, present, new, [], warnings)
+        fingerprints = fingerprints_of(old_chapters) if old_chapters else self._shelf.editions(book_id).fingerprints()
+        if not (old and fingerprints):
+            warnings.append(
+                "The text that these notes cite is lost, so their citations could not follow it; check_memory checks "
+                f"those that quote it: {_named(book_id, citing)}."
+            )
+            return Replacement(book_id, present, new, [], warnings)
+
+        def text_of_edition(edition: str) -> EditionText | None:
+            if edition == old.edition:
+                return EditionText(fingerprints, old_chapters or ())
+            return self._earlier_text(book_id, edition)
+
+        mover = CitationMover(book_id, old.edition, EditionText.of(new_chapters), text_of_edition)
+        notes = [moved for moved in map(mover.moved, citing) if moved.content != moved.note.content]
+        return Replacement(book_id, present, new, notes, [*warnings, *_note_warnings(book_id, notes)])
+
+    def _carry_out(self, replacement: Replacement, transaction: NoteTransaction) -> None:
+        """Keep the present edition, and have the transaction write the new record together with the notes."""
+        book_id, old, new, notes, _ = replacement
+        if old and old.edition != new.edition:
+            self._shelf.editions(book_id).keep(old)
+        record_file = self._shelf.record_file(book_id)
+        transaction.plan.put(record_file, record_file.read_bytes() if record_file.exists() else None, new.as_file())
+        for note, content, _ in notes:
+            transaction.write(note.book, note.path, content, if_revision=note.revision, action="update_book")
+
+    def update(self, book_id: str, record: Record, staged: Path, dry_run: bool = False) -> Replacement:
+        """Put a staged file in the place of a stored or removed book. The caller holds the lock on the shelf."""
+        with self._changing_notes() as transaction:
+            replacement = self._plan(book_id, record, staged)
+            if dry_run:
+                return replacement
+            self._shelf.move_in(book_id, record, staged)
+            self._carry_out(replacement, transaction)
+        self._shelf.forget_removal(book_id)
+        return replacement
+
+    @contextmanager
+    def _changing(self) -> Iterator[NoteTransaction]:
+        self._indexer.check_claim()
+        with file_errors(), self._indexer.holding(LibraryLock.SHELF), self._changing_notes() as transaction:
+            yield transaction
+
+    def books_with_editions(self) -> list[str]:
+        return [book_id for book_id in self._shelf.records() if self._shelf.editions(book_id).read()]
+
+    def earlier(self, book_id: str) -> list[EarlierEdition]:
+        """List the editions that updates of a book have replaced, the latest first."""
+        if not self._shelf.holds(book_id):
+            raise NotFound("book_not_found", f"No book has the id {shown(book_id)}.", "`booksapi books` lists the ids.")
+        present = self._present_record(book_id)
+        editions = self._shelf.editions(book_id).read()
+        return [each for each in editions if not (present and present.edition == each.record.edition)]
+
+    def restore(self, book_id: str, edition: str | None = None) -> Replacement:
+        """Bring back an earlier edition, by default the one last replaced. The present one is kept in its turn."""
+        with self._changing() as transaction:
+            fitting = [each.record for each in self.earlier(book_id) if edition in (None, each.record.edition)]
+            if not fitting:
+                which = f"no earlier edition {shown(edition)}" if edition else "no earlier edition"
+                raise NotFound("edition_not_found", f"{book_id} has {which}.", "`booksapi editions` lists those kept.")
+            replacement = self._plan(book_id, fitting[0], self._shelf.folder_of(book_id))
+            self._carry_out(replacement, transaction)
+        self._indexer.index(book_id)
+        return replacement
+
+    def prune(self, book_id: str) -> int:
+        """Delete a book's earlier editions for good, and return how many bytes that frees."""
+        with self._changing():
+            self.earlier(book_id)  # refuses an id that is no book's
+            return self._shelf.prune(book_id)
+
+    def remove(self, book_id: str) -> None:
+        """Delete a book with all its editions. If notes cite it, keep what they need to follow it if it returns."""
+        with self._changing():
+            record = self._present_record(book_id)
+            if record and notes_citing(self._vault, book_id) and (chapters := self._readable(book_id, record)):
+                self._shelf.editions(book_id).keep_fingerprints(fingerprints_of(chapters))
+            if self._shelf.holds(book_id):
+                self._shelf.remove(book_id)
+        self._indexer.index(book_id)
