@@ -12,7 +12,7 @@ from booksapi.notes.note import Note
 from booksapi.notes.vault import Vault
 
 
-class MovedNote(NamedTuple):
+class RevisedNote(NamedTuple):
     """A note, with the content that it is to have once its citations have moved."""
 
     note: Note
@@ -83,9 +83,9 @@ class CitationMover:
             return [citation.unmarked().marked_gone(edition)]
         return [place._replace(mark=citation.mark)]
 
-    def moved(self, note: Note) -> MovedNote:
+    def moved(self, note: Note) -> RevisedNote:
         def follow(citation: Citation) -> list[Citation]:
             return self._follow(citation) if (citation.book or note.book) == self._book_id else [citation]
 
         content = with_citations_replaced(note.content, follow)
-        return MovedNote(note, content, any(each.mark for each in _citations_of(self._book_id, note, content)))
+        return RevisedNote(note, content, any(each.mark for each in _citations_of(self._book_id, note, content)))

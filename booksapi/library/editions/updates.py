@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from booksapi.errors import NotFound, Unavailable, listed, shown
 from booksapi.files import file_errors
-from booksapi.library.editions.citation_moves import CitationMover, MovedNote, notes_citing
+from booksapi.library.editions.citation_moves import CitationMover, RevisedNote, notes_citing
 from booksapi.library.editions.paragraph_moves import EditionText, fingerprints_of
 from booksapi.library.ingest.indexer import Indexer
 from booksapi.model import Chapter
@@ -27,7 +27,7 @@ class Replacement(NamedTuple):
     book_id: str
     old: Record | None  # None for a new book, and for one whose record is damaged
     new: Record
-    notes: list[MovedNote]
+    notes: list[RevisedNote]
     warnings: list[str]
 
 
@@ -57,7 +57,7 @@ def _named(book_id: str, notes: Sequence[Note]) -> str:
     return listed(paths, _MOST_NOTES_NAMED)
 
 
-def _note_warnings(book_id: str, notes: list[MovedNote]) -> Iterator[str]:
+def _note_warnings(book_id: str, notes: list[RevisedNote]) -> Iterator[str]:
     if followed := [each.note for each in notes if not each.is_marked]:
         yield f"Citations followed their paragraphs in these notes: {_named(book_id, followed)}."
     if marked := [each.note for each in notes if each.is_marked]:
