@@ -1,8 +1,12 @@
 import os
 import pwd
 import shutil
+import signal
 import tempfile
+import time
 import traceback
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import psycopg
@@ -13,6 +17,7 @@ from booksapi.settings import Settings
 from booksapi.storage.postgres import programs
 from booksapi.storage.postgres.cluster import PrivateCluster
 from tests.support.epubs import write
+from tests.support.processes import eventually
 
 PROGRAMS = programs.find_programs(Settings().postgres_bin)
 
@@ -44,6 +49,36 @@ def test_a_new_major_version_gets_a_new_cluster(tmp_path):
     new = PrivateCluster(tmp_path, PROGRAMS)
     assert data_folder(new) == left.parent and not left.exists()
     new.leave()
+
+
+@pytest.mark.slow
+def test_a_long_recovery_is_waited_for_and_only_a_broken_cluster_is_made_again(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("booksapi.storage.postgres.cluster._RETRY_SECONDS", 0.2)
+    monkeypatch.setattr("booksapi.storage.postgres.cluster._REPORT_SECONDS", 0.2)
+    cluster = PrivateCluster(tmp_path, PROGRAMS)
+    try:
+        data = data_folder(cluster)
+        kept = write(data / "kept", "")
+        with psycopg.connect(cluster.conninfo, autocommit=True) as connection:
+            query = "SELECT pid FROM pg_stat_activity WHERE backend_type = 'checkpointer'"
+            (checkpointer,) = connection.execute(query).fetchone()
+            # A killed backend sends the server into recovery, which cannot go on until the stopped process has left.
+            os.kill(checkpointer, signal.SIGSTOP)
+            os.kill(connection.info.backend_pid, signal.SIGKILL)
+        eventually(lambda: "terminating any other" in (data / "server.log").read_text())
+        with ThreadPoolExecutor(1) as pool:
+            waiting = pool.submit(cluster.ensure_running)
+            time.sleep(1)
+            with suppress(ProcessLookupError):  # PostgreSQL kills it after five seconds
+                os.kill(checkpointer, signal.SIGCONT)
+            waiting.result()
+        assert kept.exists() and "Waiting for PostgreSQL" in caplog.text
+    finally:
+        cluster.leave()
+    (data / "global/pg_control").write_bytes(b"rubbish")
+    cluster = PrivateCluster(tmp_path, PROGRAMS)
+    assert data_folder(cluster) == data and not kept.exists() and "made again" in caplog.text
+    cluster.leave()
 
 
 def test_an_ordinary_user_with_a_long_path_of_spaces_and_chinese():

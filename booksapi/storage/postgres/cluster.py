@@ -1,27 +1,38 @@
 """The private PostgreSQL of one library: started by its first user, stopped by its last, and only ever a cache."""
 
+import errno
 import fcntl
 import hashlib
+import logging
 import os
 import pwd
 import shutil
+import socket
 import stat
 import subprocess
 import time
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 import psycopg
 from psycopg.conninfo import make_conninfo
+from psycopg.pq import PGconn, Ping
 
 from booksapi.errors import Unavailable
 from booksapi.files import locked, try_lock
 from booksapi.storage.postgres.programs import Programs
 
+_log = logging.getLogger("booksapi")
+
 _LONGEST_SOCKET_FOLDER = 80  # a socket's whole path has about 100 bytes
 _UNSAFE_IN_SOCKET_FOLDER = set(" ,'\"\\")  # these would need quoting in postgresql.conf
 _RETRY_SECONDS = 5
 _PAUSE_SECONDS = 0.2
+_POLL_SECONDS = 0.03
+_REPORT_SECONDS = 5
+_CONNECT_SECONDS = 5
 _LOG_CHARS_SHOWN = 600
 _NAME_DIGITS = 16
 _PRIVATE_MODE = 0o700
@@ -69,11 +80,16 @@ class _PostgresServer:
         self.home, self._programs, self._account = home, programs, _account()
         self._data = home / "data"
         self._major_file = home / "major"  # written last, so it also says that initdb finished
+        self._pid_file = self._data / "postmaster.pid"
         self._socket = _socket_folder(self._data)
+        self._socket_file = self._socket / ".s.PGSQL.5432"
         self.conninfo = make_conninfo(host=str(self._socket), port=5432, user="booksapi", dbname="postgres")
 
-    def _run(self, program: str, *arguments: str) -> subprocess.CompletedProcess[str]:
-        """Run one of PostgreSQL's programs on this server's data, under the server's account."""
+    def _run(self, program: str, *arguments: str, inherited: Sequence[int] = ()) -> subprocess.CompletedProcess[str]:
+        """Run one of PostgreSQL's programs on this server's data, under the server's account.
+
+        `inherited` are file descriptors that stay open in it, and in whatever it starts.
+        """
         account = self._account
         return subprocess.run(
             [self._programs.folder / program, *arguments],
@@ -83,6 +99,7 @@ class _PostgresServer:
             capture_output=True,
             text=True,
             errors="replace",
+            pass_fds=inherited,
             start_new_session=True,  # out of reach of the terminal's Ctrl-C
             user=account.pw_uid if account else None,
             group=account.pw_gid if account else None,
@@ -122,16 +139,62 @@ class _PostgresServer:
         self._major_file.write_text(str(self._programs.major))
 
     def _start(self) -> subprocess.CompletedProcess[str]:
+        """Launch the server without waiting for it. Its processes inherit a lock, which lasts until the last ends."""
         self._make_private_folder(self._socket)
-        return self._run("pg_ctl", "start", "--wait", "--timeout=600", f"--log={self._data / 'server.log'}")
+        descriptor = os.open(self._data, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_SH)
+            log = self._data / "server.log"
+            return self._run("pg_ctl", "start", "--no-wait", f"--log={log}", inherited=[descriptor])
+        finally:
+            os.close(descriptor)
 
     def _answers(self) -> bool:
+        """Tell whether the server is up. One that is up may still refuse us, as when it has too many connections."""
+        if self._socket.exists():
+            self._make_private_folder(self._socket)
         try:
-            if self._socket.exists():
-                self._make_private_folder(self._socket)
-            psycopg.connect(self.conninfo, connect_timeout=10).close()
-        except psycopg.OperationalError:
+            psycopg.connect(self.conninfo, connect_timeout=_CONNECT_SECONDS).close()
+        except psycopg.errors.ConnectionTimeout:
             return False
+        except psycopg.OperationalError:
+            return PGconn.ping(make_conninfo(self.conninfo, connect_timeout=_CONNECT_SECONDS).encode()) == Ping.OK
+        return True
+
+    def _is_listening(self) -> bool:
+        with socket.socket(socket.AF_UNIX) as probe:
+            probe.setblocking(False)
+            return probe.connect_ex(str(self._socket_file)) in (0, errno.EAGAIN)  # the latter with a full queue
+
+    def _is_alive(self) -> bool:
+        """Tell whether any process of the server lives, however busy it is.
+
+        The number in its pid file cannot tell, since after a restart of the machine it may be another program's.
+        """
+        try:
+            with locked(self._data, waits=False) as is_unused:
+                return not is_unused or self._is_listening()  # one that someone else started holds no lock
+        except FileNotFoundError:
+            return False
+
+    def _has_lost_its_socket(self) -> bool:
+        """Tell whether the server is ready and can never be reached, as when /tmp has been cleaned."""
+        with suppress(FileNotFoundError):
+            return "ready" in self._pid_file.read_text(errors="replace").split() and not self._socket_file.exists()
+        return False
+
+    def _comes_up(self) -> bool:
+        """Wait for the server for as long as it lives, which a recovery may make long, and say whether it answers."""
+        started = reported = time.monotonic()
+        while not self._answers():
+            if not self._is_alive():
+                return False
+            if self._has_lost_its_socket():
+                self.stop()
+            if time.monotonic() - reported >= _REPORT_SECONDS:
+                reported = time.monotonic()
+                _log.warning("Waiting for PostgreSQL to start or recover: %.0f s so far.", reported - started)
+            time.sleep(_POLL_SECONDS)
         return True
 
     def _has_usable_data(self) -> bool:
@@ -141,23 +204,25 @@ class _PostgresServer:
         return self._major_file.read_text() == str(self._programs.major)
 
     def ensure_running(self) -> None:
-        """Start the server unless it answers, and make it afresh if it cannot be started."""
-        if self._answers():
+        """Start the server unless it runs. It is made afresh only if it is dead, and dies when it is started."""
+        if self._comes_up():
             return
         if self._has_usable_data():
-            # After a crash, the old server's processes take a moment to notice and leave.
+            # After a crash, the old server's process may take a moment to be cleared away.
             give_up = time.monotonic() + _RETRY_SECONDS
             while time.monotonic() < give_up:
-                if self._start().returncode == 0 or self._answers():
+                self._start()
+                if self._comes_up():
                     return
                 time.sleep(_PAUSE_SECONDS)
+            _log.warning("The private PostgreSQL does not start, so it is made again from the library folder.")
         self._create()
         result = self._start()
-        if result.returncode:
+        if not self._comes_up():
             raise self._failure(result)
 
     def stop(self, mode: str = "fast") -> None:
-        if (self._data / "postmaster.pid").exists():
+        if self._is_alive():
             self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
         if self._socket != self._data:
             shutil.rmtree(self._socket, ignore_errors=True)
@@ -183,7 +248,8 @@ class PrivateCluster:
     """One process's use of a library's private server.
 
     Each user holds a shared lock on the file `library`, which holds the library's path, so whoever can lock it
-    exclusively is the last. Starting and stopping lock the folder of all clusters.
+    exclusively is the last. Starting and stopping lock the server's own folder, so that a long recovery holds up
+    no other library.
     """
 
     def __init__(self, library: Path, programs: Programs) -> None:
@@ -205,13 +271,13 @@ class PrivateCluster:
             fcntl.flock(self._in_use, fcntl.LOCK_SH)
 
     def ensure_running(self) -> None:
-        with locked(self._clusters):
+        with locked(self._server.home):
             self._server.ensure_running()
 
     def leave(self) -> None:
         """Stop using the server, and stop it if no other process uses it."""
         if os.getpid() != self._process or self._in_use.closed:  # a forked worker shares its parent's lock
             return
-        with locked(self._clusters), self._in_use:
+        with self._in_use, suppress(FileNotFoundError), locked(self._server.home):  # the cache may have been emptied
             if try_lock(self._in_use):
                 self._server.stop()
