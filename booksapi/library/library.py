@@ -16,6 +16,7 @@ from booksapi.library.ingest.importer import Importer, Options, Outcome
 from booksapi.library.ingest.inbox import Inbox
 from booksapi.library.ingest.indexer import Indexer
 from booksapi.library.ingest.processes import Processes, process_count, workers
+from booksapi.library.ingest.progress import ProgressLog
 from booksapi.library.ingest.sources import Source
 from booksapi.library.snapshot import Snapshot
 from booksapi.library.view import View
@@ -122,16 +123,25 @@ class OpenLibrary:
         """Index whatever differs from the folder, or everything, and return what is wrong with any book's files."""
         self._indexer.check_claim()
         self._finish_interrupted_change()
-        book_ids = self._indexer.differing(afresh)
+        book_ids = self._indexer.books_to_index(afresh)
         if not waits and any(map(self._indexer.is_being_indexed, book_ids)):
             return []  # an import is under way, and indexes its own books
-        records = self.shelf.records() if book_ids else {}
-        size = sum(records[book_id].chars for book_id in book_ids if book_id in records)
-        with workers(self._indexer, process_count(self.processes, len(book_ids), size)) as submit:
-            indexed = [submit(Indexer.try_index, book_id, afresh) for book_id in book_ids]
-            problems = [problem for future in indexed if (problem := future.result())]
+        problems = self._index_books(book_ids, afresh) if book_ids else []
         self._indexer.settle(problems, has_indexed=bool(book_ids))
         return problems
+
+    def _index_books(self, book_ids: list[str], afresh: bool) -> list[str]:
+        """Index these books, in other processes if they are large, and return what is wrong with their files."""
+        records = self.shelf.records()
+        size = sum(records[book_id].chars for book_id in book_ids if book_id in records)
+        processes = process_count(self.processes, len(book_ids), size)
+        with ProgressLog("Indexing", len(book_ids)) as progress, workers(self._indexer, processes) as submit:
+            indexed = []
+            for book_id in book_ids:
+                future = submit(Indexer.try_index, book_id, afresh)
+                future.add_done_callback(lambda _: progress.count_book())
+                indexed.append(future)
+            return [problem for future in indexed if (problem := future.result())]
 
     def import_sources(self, sources: Sequence[Source], options: Options) -> Iterator[Outcome]:
         """Import each source, and yield its outcome as soon as its book can be searched."""
@@ -151,4 +161,10 @@ class OpenLibrary:
             if not is_our_turn:
                 return []
             self.synchronise(waits=False)
-            return Inbox(self.shelf, lambda sources: self.import_sources(sources, Options())).take()
+            return Inbox(self.shelf, self._import_from_inbox).take()
+
+    def _import_from_inbox(self, sources: Sequence[Source]) -> Iterator[Outcome]:
+        with ProgressLog("Importing from the inbox", len(sources)) as progress:
+            for outcome in self.import_sources(sources, Options()):
+                progress.count_book()
+                yield outcome

@@ -5,10 +5,12 @@ import shutil
 import pytest
 
 from booksapi.errors import Conflict
+from booksapi.library.ingest import progress
 from booksapi.search.index import lexemes
 from booksapi.storage.postgres import book_rows
 from tests.support.api import Api
 from tests.support.epubs import ORCHARD, story
+from tests.support.processes import eventually
 
 LONGER = [*ORCHARD, ("Winter", ["The barrels were full."])]
 
@@ -73,3 +75,22 @@ def test_another_library_s_database_is_refused_untouched_until_forced(api, open_
 def test_a_database_that_is_not_utf8_is_refused(open_library, new_database):
     with pytest.raises(Conflict, match="LATIN1"):
         open_library(database_url=new_database("ENCODING 'LATIN1'"))
+
+
+def test_long_indexing_logs_how_far_it_has_come(api, monkeypatch, caplog):
+    api.add()
+    api.add(title="Other")
+    caplog.clear()
+    api.library.synchronise(afresh=True)
+    assert not caplog.messages
+    insert_book, lines = book_rows.insert_book, iter(["Indexing: 0 of 2 books done", "Indexing: 1 of 2 books done"])
+
+    def insert_once_logged(*arguments):
+        line = next(lines)
+        eventually(lambda: line in caplog.text, seconds=10)
+        insert_book(*arguments)
+
+    monkeypatch.setattr(progress, "_REPORT_SECONDS", 0.01)
+    monkeypatch.setattr(book_rows, "insert_book", insert_once_logged)
+    api.library.synchronise(afresh=True)
+    assert next(lines, None) is None

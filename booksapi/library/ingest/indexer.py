@@ -14,17 +14,25 @@ from booksapi.storage.postgres.database import Database, try_lock
 _log = logging.getLogger("booksapi")
 
 
-def _version(record: Record) -> book_rows.Version:
+def _version_of(record: Record) -> book_rows.Version:
+    """Say what the rows of a book would be made from, if it were indexed now."""
     return book_rows.Version(record.hash, index_version())
 
 
+def _lock_name(book_id: str) -> str:
+    return f"book {book_id}"
+
+
 class Indexer:
+    """Ties one database to one library folder, and writes each book's rows from its files."""
+
     def __init__(self, shelf: Shelf, database: Database) -> None:
         self.shelf, self.database = shelf, database
-        self._reported: set[str] = set()
+        self._logged_problems: set[str] = set()
 
-    def _not_ours(self, owner: schema.Owner, is_marked: bool) -> Conflict:
-        if is_marked:
+    def _foreign_database(self, owner: schema.Owner, is_folder_a_library: bool) -> Conflict:
+        """Make the error for a database that holds books which are not this folder's."""
+        if is_folder_a_library:
             return Conflict(
                 "other_library",
                 f"The database holds {owner.books} books of another library than the one in {self.shelf.root}.",
@@ -42,13 +50,13 @@ class Indexer:
             library_id, owner = self.shelf.library_id(), schema.owner(connection)
             is_foreign = owner is not None and owner.library_id != library_id
             if owner and is_foreign and owner.books and not take_over:
-                raise self._not_ours(owner, is_marked=library_id is not None)
+                raise self._foreign_database(owner, is_folder_a_library=library_id is not None)
             if take_over or is_foreign:
                 schema.drop(connection)
             schema.migrate(connection, library_id or self.shelf.create())
 
     def check_folder(self) -> str:
-        """Before a change, since the volume may have gone since the start."""
+        """Return the library's id, or raise an error if its volume has gone since the start."""
         library_id = self.shelf.library_id()
         if library_id is None:
             raise Unavailable(
@@ -62,39 +70,44 @@ class Indexer:
         return holding(lock, self.shelf, self.database, waits)
 
     def check_claim(self) -> None:
-        """The database, too, may have been deleted or taken over."""
+        """Check the folder, and claim the database again if it has been deleted or taken over since the start."""
         library_id = self.check_folder()
         with self.database.snapshot() as connection:
             owner = schema.owner(connection)
         if owner is None or owner.library_id != library_id:
             self.claim()
 
-    def differing(self, everything: bool = False) -> list[str]:
+    def books_to_index(self, afresh: bool = False) -> list[str]:
+        """List the ids of the books whose rows differ from the folder, removed ones too; or with `afresh`, of all."""
         with self.database.snapshot() as connection:
             indexed = book_rows.versions(connection)
-        records = self.shelf.records()
-        present = {book_id for book_id in self.shelf.ids() if self.shelf.holds(book_id)}
-        same = {book_id for book_id, record in records.items() if indexed.get(book_id) == _version(record)}
-        return sorted((present | indexed.keys()) - (set() if everything else same))
+        book_ids = indexed.keys() | filter(self.shelf.holds, self.shelf.ids())
+        if not afresh:
+            records = self.shelf.records()
+            book_ids -= {book_id for book_id, record in records.items() if indexed.get(book_id) == _version_of(record)}
+        return sorted(book_ids)
 
     def is_being_indexed(self, book_id: str) -> bool:
+        """Tell whether any process is writing the book's rows at this moment."""
         with self.database.snapshot() as connection:
-            return not try_lock(connection, f"book {book_id}")
+            return not try_lock(connection, _lock_name(book_id))
 
     def index(self, book_id: str, afresh: bool = False) -> None:
-        """In one transaction, so that readers see the old book or the new one."""
-        with self.database.writing(f"book {book_id}") as connection:
+        """Write a book's rows, or delete those of a removed one. Readers see the old book or the new one, whole."""
+        with self.database.writing(_lock_name(book_id)) as connection:
             record = self.shelf.record(book_id)
-            if record and not afresh and book_rows.versions(connection, book_id).get(book_id) == _version(record):
+            indexed_version = book_rows.versions(connection, book_id).get(book_id)
+            if record and indexed_version == _version_of(record) and not afresh:
                 return
             self.check_folder()  # or a volume that has just gone would read as every book removed
             book_rows.delete_book(connection, book_id)
             if record:
-                chapters, lexicon = self.shelf.chapters(book_id, record), Lexicon(record.details.language)
-                book_rows.insert_book(connection, record.info(book_id), _version(record), chapters, lexicon.parts)
+                chapters = self.shelf.chapters(book_id, record)
+                lexicon = Lexicon(record.details.language)
+                book_rows.insert_book(connection, record.info(book_id), _version_of(record), chapters, lexicon.parts)
 
     def try_index(self, book_id: str, afresh: bool = False) -> str | None:
-        """What is wrong with the book's files, if anything: one damaged book must not keep the others closed."""
+        """Index a book, or return what is wrong with its files. One damaged book must not keep the others closed."""
         try:
             self.index(book_id, afresh)
         except Unavailable as error:
@@ -104,10 +117,11 @@ class Indexer:
         return None
 
     def settle(self, problems: list[str], has_indexed: bool = True) -> None:
+        """End a round of indexing: mark the database as filled, and log the problems that the last round lacked."""
         with self.database.writing() as connection:
             if has_indexed:
                 book_rows.settle_index(connection)
             schema.mark_filled(connection)
-        for problem in set(problems) - self._reported:
+        for problem in set(problems) - self._logged_problems:
             _log.warning("%s", problem)
-        self._reported = set(problems)
+        self._logged_problems = set(problems)
