@@ -26,11 +26,15 @@ def _path_from(source: Note, target: str) -> str:
     return posixpath.normpath(posixpath.join(_folder_of(source), target))
 
 
-def _relative_target(source: Note, path: str, link: NoteLink) -> str:
-    """Write a path inside the vault as a path from the source's folder, in the style of an old link."""
+def _relative_target(source: Note, path: str, needs_dot: bool) -> str:
+    """Write a path inside the vault as a path from the source's folder. `needs_dot` has it start with ./ or ../."""
     relative = posixpath.relpath(f"/{path}", f"/{_folder_of(source)}")
-    needs_dot = link.target.startswith("./") or not link.is_markdown
     return f"./{relative}" if needs_dot and not relative.startswith("../") else relative
+
+
+def _keeps_dot(link: NoteLink) -> bool:
+    """Tell whether a link's new path needs a dot: it had one, or it is a wikilink, which is otherwise not relative."""
+    return link.target.startswith("./") or not link.is_markdown
 
 
 def _is_relative(link: NoteLink) -> bool:
@@ -66,7 +70,7 @@ class _LinkMender:
         """Yield the ways in which a link like this one could name the target, the likest first."""
         has_suffix = stem_of(link.target) != posixpath.basename(link.target)
         if link.is_markdown or _is_relative(link):
-            relative = _relative_target(source, str(target.address), link)
+            relative = _relative_target(source, str(target.address), _keeps_dot(link))
             paths = [relative, f"./{relative}"]
         elif "/" in link.target:
             paths = [target.path, str(target.address)]
@@ -95,8 +99,8 @@ class _LinkMender:
                 return candidate
         return str(new_target.address)
 
-    def _from_new_folder(self, link: NoteLink) -> str:
-        return _relative_target(self._moved, _path_from(self._note, link.target), link)
+    def _from_new_folder(self, link: NoteLink, needs_dot: bool) -> str:
+        return _relative_target(self._moved, _path_from(self._note, link.target), needs_dot)
 
     def _attachment_targets(self) -> dict[NoteLink, str]:
         """Keep the moved note's pictures and other files, where it names them by a path from its folder."""
@@ -105,12 +109,13 @@ class _LinkMender:
         for link in attachment_links_in(self._note.content):
             is_below = link.is_markdown and not link.target.startswith("/") and "../" not in link.target
             if _is_relative(link) or (is_below and posixpath.isfile(folder / link.target)):
-                targets[link] = self._from_new_folder(link)
+                targets[link] = self._from_new_folder(link, _keeps_dot(link))
         return targets
 
     def sources(self) -> list[Note]:
         """List the other notes that link to the one that is moved."""
-        return [source for source, _ in self._before.links_to(self._note) if source.address != self._note.address]
+        sources = [source for source, _ in self._before.links_to(self._note) if source.address != self._note.address]
+        return sorted(sources, key=lambda source: source.address)
 
     def mended(self, source: Note) -> str:
         """Give a note's content with its links mended. The moved note is passed as it was before the move."""
@@ -121,7 +126,7 @@ class _LinkMender:
             target = self._before.resolve(link.target, source.book, source.path)
             if target is None:
                 if changes_folder and _is_relative(link):  # to a note not yet written, or one the caller cannot see
-                    targets[link] = self._from_new_folder(link)
+                    targets[link] = self._from_new_folder(link, needs_dot=True)  # so the next move knows it too
             elif (is_moved or target.address == self._note.address) and not self._still_fits(link, source, target):
                 targets[link] = self._new_target(link, source, target)
         return _with_targets(source.content, targets)

@@ -102,7 +102,7 @@ class NoteEditor:
     def _warnings(self, note: Note, previous: Note | None, linkable: list[str]) -> list[str]:
         """Check a note that has been saved. Nothing here may fail the call, or its caller would save it again."""
         try:
-            with self._snapshot:  # which also gives the connection back, and that too can fail
+            with self._snapshot:  # which turns the driver's errors into ours
                 graph = Graph(self._library.vault, linkable, for_hints=True)
                 return warnings_for(note, previous, graph, self._reader.citation_checker())
         except BooksApiError as error:

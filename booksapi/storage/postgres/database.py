@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 
 import psycopg
 import sqlalchemy
@@ -84,10 +84,17 @@ class Database:
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
-        """Open a transaction that sees the database as it stood at its first query."""
+        """Open a transaction that sees the database as it stood at its first query.
+
+        Ending it never fails. The caller's work is done by then, and a server that has gone away holds no locks.
+        """
         try:
-            with self._engine.connect() as connection:
+            connection = self._engine.connect()
+            try:
                 yield connection
+            finally:
+                with suppress(sqlalchemy.exc.DBAPIError):
+                    connection.close()
         except (sqlalchemy.exc.DBAPIError, sqlalchemy.exc.TimeoutError, psycopg.Error) as error:
             cause = getattr(error, "orig", None) or error
             if isinstance(cause, _SCHEMA_IS_GONE):
@@ -115,21 +122,13 @@ class Database:
     def locked(self, name: str, waits: bool = True) -> Iterator[bool]:
         """Hold the named lock for work that is done outside the database.
 
-        Without `waits`, a lock that someone else holds is not taken. The value says whether it was. Giving the lock
-        back never fails: the work is done by then, and a server that has gone away holds no locks.
+        Without `waits`, a lock that someone else holds is not taken. The value says whether it was.
         """
-        with ExitStack() as opening:
-            connection = opening.enter_context(self.snapshot())
+        with self.snapshot() as connection:
             connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")  # which delays no vacuum
             if waits:
                 lock(connection, name)
-            is_taken = waits or try_lock(connection, name)
-            transaction = opening.pop_all()
-        try:
-            yield is_taken
-        finally:
-            with suppress(Unavailable, sqlalchemy.exc.SQLAlchemyError, psycopg.Error):
-                transaction.close()
+            yield waits or try_lock(connection, name)
 
     def disconnect(self) -> None:
         """Close the idle connections, as a process must before it forks."""
