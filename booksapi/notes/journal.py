@@ -9,174 +9,35 @@ left to do, so passing from one stage to the next is a rename, which needs no sp
     undo    every step, backwards, since one of them failed
 """
 
-import hashlib
 import logging
 import os
 import secrets
-import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
 
-from booksapi.errors import Conflict, Unavailable, shown
+from booksapi.errors import Conflict, Unavailable
 from booksapi.files import UNFINISHED_PREFIX, flush_folder, make_folder, write_new
+from booksapi.notes.journal_steps import (
+    FileExtension,
+    FileRemoval,
+    FileRenaming,
+    FileReplacement,
+    JournalStep,
+    StepFiles,
+    hash_of,
+)
 
 _log = logging.getLogger("booksapi")
-
-
-def _hash(data: bytes | None) -> str | None:
-    return None if data is None else hashlib.sha256(data).hexdigest()
-
-
-def _hash_of_file(file: Path) -> str | None:
-    try:
-        return _hash(file.read_bytes())
-    except FileNotFoundError:
-        return None
-
-
-def _changed_meanwhile(file: Path) -> Conflict:
-    return Conflict(
-        "revision_conflict",
-        f"Another program changed {shown(file.name)} at the same moment, so nothing was saved.",
-        "Read it again, and send your change again.",
-    )
-
-
-class _StepFiles(NamedTuple):
-    """The files that one step works with."""
-
-    root: Path
-    target: Path
-    new: Path  # what is to take the target's place
-    old: Path  # what the target was
-
-
-class _FileReplacement(BaseModel):
-    """Makes a file or replaces it. The hashes keep it from overwriting what someone has since saved by hand."""
-
-    kind: Literal["replace"] = "replace"
-    path: str
-    old_hash: str | None
-    new_hash: str | None
-
-    def apply(self, files: _StepFiles) -> None:
-        if not files.new.exists():
-            return
-        if _hash_of_file(files.target) != self.old_hash:
-            raise _changed_meanwhile(files.target)
-        if self.old_hash:
-            files.old.unlink(missing_ok=True)
-            try:
-                os.link(files.target, files.old)
-            except OSError:  # exFAT and some network shares have no hard links
-                shutil.copy2(files.target, files.old)
-        files.new.replace(files.target)
-
-    def undo(self, files: _StepFiles) -> None:
-        if files.new.exists() or _hash_of_file(files.target) != self.new_hash:
-            return
-        if self.old_hash is None:
-            files.target.unlink()
-        elif files.old.exists():
-            files.old.replace(files.target)
-
-
-class _FileRemoval(BaseModel):
-    """Deletes a file, unless someone has since saved it by hand."""
-
-    kind: Literal["remove"] = "remove"
-    path: str
-    old_hash: str | None
-
-    def apply(self, files: _StepFiles) -> None:
-        if files.old.exists() or not files.target.exists():
-            return
-        if _hash_of_file(files.target) != self.old_hash:
-            raise _changed_meanwhile(files.target)
-        files.target.rename(files.old)
-
-    def undo(self, files: _StepFiles) -> None:
-        if files.old.exists() and not files.target.exists():
-            files.old.rename(files.target)
-
-
-def _is_free_for(place: Path, file: Path) -> bool:
-    """Tell whether a file can be renamed to this place. On a Mac, a name in another case is the same file."""
-    return not place.exists() or place.samefile(file)
-
-
-class _FileRenaming(BaseModel):
-    """Moves a file to a place where there is none."""
-
-    kind: Literal["rename"] = "rename"
-    path: str
-    old_path: str
-
-    def apply(self, files: _StepFiles) -> None:
-        source = files.root / self.old_path
-        if not source.exists():
-            return
-        if not _is_free_for(files.target, source):
-            raise _changed_meanwhile(files.target)
-        source.rename(files.target)
-
-    def undo(self, files: _StepFiles) -> None:
-        source = files.root / self.old_path
-        if files.target.exists() and _is_free_for(source, files.target):
-            files.target.rename(source)
-
-
-class _FileExtension(BaseModel):
-    """Adds text to a file that only ever grows."""
-
-    kind: Literal["extend"] = "extend"
-    path: str
-    old_size: int
-    text: str
-
-    def _added_so_far(self, file: Path) -> bytes:
-        with suppress(FileNotFoundError), file.open("rb") as opened:
-            opened.seek(self.old_size)
-            return opened.read()
-        return b""
-
-    def apply(self, files: _StepFiles) -> None:
-        data, added = self.text.encode(), self._added_so_far(files.target)
-        if added.startswith(data):
-            missing = b""
-        elif data.startswith(added):
-            missing = data[len(added) :]
-        else:
-            missing = data
-        with files.target.open("ab") as opened:
-            opened.write(missing)
-            opened.flush()
-            os.fsync(opened.fileno())
-
-    def undo(self, files: _StepFiles) -> None:
-        added = self._added_so_far(files.target)
-        if not self.text.encode().startswith(added):  # another program's text is not ours to cut off
-            return
-        if self.old_size == 0:
-            files.target.unlink(missing_ok=True)
-        elif added:
-            with files.target.open("r+b") as opened:
-                opened.truncate(self.old_size)
-                os.fsync(opened.fileno())
-
-
-_JournalStep = _FileReplacement | _FileRemoval | _FileRenaming | _FileExtension
 
 
 class _JournalContent(BaseModel):
     """Paths are relative to the root, so that a folder which was moved after a crash is still mended."""
 
     token: str = Field(default_factory=lambda: secrets.token_hex(8))  # in the names of the files that lie aside
-    steps: list[_JournalStep] = []
+    steps: list[JournalStep] = []
     folders_to_prune: set[str] = set()  # each is removed at the end if it is empty
 
 
@@ -191,7 +52,7 @@ class FilePlan:
     def _relative(self, file: Path) -> str:
         return str(file.relative_to(self._root))
 
-    def _add(self, step: _JournalStep) -> None:
+    def _add(self, step: JournalStep) -> None:
         self.content.steps.append(step)
         for folder in Path(step.path).parents:
             if (self._root / folder).is_dir():
@@ -201,18 +62,18 @@ class FilePlan:
     def put(self, file: Path, old: bytes | None, new: bytes, modified: float | None = None) -> None:
         """Give a file new bytes, and perhaps a date. `old` is what it holds now, or None if it does not exist."""
         self.new_files[len(self.content.steps)] = new, modified
-        self._add(_FileReplacement(path=self._relative(file), old_hash=_hash(old), new_hash=_hash(new)))
+        self._add(FileReplacement(path=self._relative(file), old_hash=hash_of(old), new_hash=hash_of(new)))
 
     def remove(self, file: Path, old: bytes) -> None:
-        self._add(_FileRemoval(path=self._relative(file), old_hash=_hash(old)))
+        self._add(FileRemoval(path=self._relative(file), old_hash=hash_of(old)))
 
     def rename(self, file: Path, new_place: Path) -> None:
-        self._add(_FileRenaming(path=self._relative(new_place), old_path=self._relative(file)))
+        self._add(FileRenaming(path=self._relative(new_place), old_path=self._relative(file)))
 
     def extend(self, file: Path, text: str) -> None:
         """Add text to the end of a file, which no other step of the plan may change."""
         size = file.stat().st_size if file.exists() else 0
-        self._add(_FileExtension(path=self._relative(file), old_size=size, text=text))
+        self._add(FileExtension(path=self._relative(file), old_size=size, text=text))
 
     def prune(self, folder: Path) -> None:
         """Remove a folder at the end, if it is empty then."""
@@ -231,20 +92,20 @@ class Journal:
     def plan(self) -> FilePlan:
         return FilePlan(self._root)
 
-    def _steps(self, content: _JournalContent) -> Iterator[tuple[_JournalStep, _StepFiles]]:
+    def _steps(self, content: _JournalContent) -> Iterator[tuple[JournalStep, StepFiles]]:
         for number, step in enumerate(content.steps):
             target = self._root / step.path
             aside = f"{UNFINISHED_PREFIX}{content.token}-{number}"
             new, old = target.with_name(f"{aside}-new"), target.with_name(f"{aside}-old")
-            yield step, _StepFiles(self._root, target, new, old)
+            yield step, StepFiles(self._root, target, new, old)
 
     def _flush_folders(self, content: _JournalContent) -> None:
         """Flush each folder whose list of names the plan changes."""
         paths = set()
         for step in content.steps:
-            if isinstance(step, _FileRenaming):
+            if isinstance(step, FileRenaming):
                 paths.add(step.old_path)
-            if not isinstance(step, _FileExtension) or step.old_size == 0:
+            if not isinstance(step, FileExtension) or step.old_size == 0:
                 paths.add(step.path)
         for folder in {(self._root / path).parent for path in paths}:
             with suppress(FileNotFoundError):  # removed by hand since a crash
