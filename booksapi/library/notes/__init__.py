@@ -5,7 +5,7 @@ that only read a note's text.
 """
 
 from booksapi.notes.citations import CITATION_BRACKETS, citations_in
-from booksapi.notes.links import links_in
+from booksapi.notes.links import links_in, path_for
 from booksapi.notes.note import MAX_NOTE_BYTES, Note, text_of_note
 from booksapi.notes.quotations import quotes_in
 from booksapi.notes.transaction import Mode
@@ -17,6 +17,7 @@ __all__ = [
     "Note",
     "citations_in",
     "links_in",
+    "path_for",
     "quotes_in",
     "text_of_note",
 ]

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Mapping
 from functools import cache
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
 from markupsafe import Markup
 
-from booksapi.library.notes import CITATION_BRACKETS, citations_in, links_in
+from booksapi.library.notes import CITATION_BRACKETS, citations_in, links_in, path_for
 from booksapi.web.pages.layout import address
 
 _OURS = re.compile(r"!?\[\[[^\[\]\n]{1,600}\]\]|" + CITATION_BRACKETS)
@@ -36,7 +38,7 @@ def _link_or_citation(state: StateInline, silent: bool) -> bool:
         href = state.env["targets"].get(link.target)
         _push_link(
             state,
-            href or address("book", book, "new-note", path=f"{link.target}.md"),
+            href or address("book", book, "new-note", path=path_for(link.target)),
             label,
             "wiki" if href else "wiki missing",
         )
@@ -48,6 +50,13 @@ def _link_or_citation(state: StateInline, silent: bool) -> bool:
             _push_link(state, address("book", citation.book or book, "at", citation.ref), label, "cite")
     state.pos = found.end()
     return True
+
+
+def _point_at_note(link: Token, targets: Mapping[str, str]) -> None:
+    """Give a Markdown link the address of its note, which it may name by less than its path."""
+    target, _, _ = str(link.attrs["href"]).partition("#")
+    if "class" not in link.attrs and (href := targets.get(unquote(target))):
+        link.attrs["href"] = href
 
 
 @cache
@@ -67,4 +76,7 @@ def rendered(body: str, book: str, targets: Mapping[str, str]) -> Markup:
         if token.type.startswith("heading_"):  # the page has the only <h1>
             token.tag = f"h{max(2, int(token.tag[1]))}"
         token.attrs.pop("style", None)  # a table's alignment, which the Content-Security-Policy would refuse
+        for child in token.children or ():
+            if child.type == "link_open":
+                _point_at_note(child, targets)
     return Markup(_parser().renderer.render(tokens, _parser().options, environment))
