@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from booksapi.errors import BooksApiError
 from booksapi.library.library import OpenLibrary
+from booksapi.library.notes.lint import file_problems
 from booksapi.notes.graph import Graph
 from booksapi.settings import Settings
 from booksapi.storage.folder.shelf import Shelf
@@ -40,8 +41,8 @@ def _check_books(library: OpenLibrary) -> Iterator[Diagnosis]:
 def _check_notes(library: OpenLibrary) -> Iterator[Diagnosis]:
     graph = Graph(library.vault, library.vault.books())
     for book in library.vault.books():
-        for path, why in graph.index(book).unreadable.items():
-            yield Diagnosis(False, f"memory/{book}/{path}: {why} Mend or move it.")
+        for problem in file_problems(graph.index(book)):
+            yield Diagnosis(False, f"memory/{book}/{problem.path}: {problem.detail}")
     yield Diagnosis(True, f"{len(list(graph.notes()))} notes can be read.")
 
 

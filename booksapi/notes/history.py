@@ -12,6 +12,8 @@ from booksapi.notes.note import REVISION, revision_of
 from booksapi.notes.patches import PatchFile
 
 _DIGITS_IN_FOLDER_NAME = 2
+# What a caller does to a note that it names. The other actions are side effects of these.
+_WRITING_ACTIONS = {"create", "replace", "append", "edit", "restore", "move"}
 
 
 class Change(NamedTuple):
@@ -45,6 +47,7 @@ class ChangeLog(GrowingFile):
     def _clear(self) -> None:
         self._changes: list[Change] = []
         self._last_revisions: dict[str, str] = {}  # by path
+        self._written_paths: set[str] = set()
         self._moves: dict[str, str] = {}  # where a note is now, by each path that it has left
 
     def _take(self, line: bytes, position: int) -> bool:
@@ -53,15 +56,21 @@ class ChangeLog(GrowingFile):
             return False
         self._changes.append(change)
         if change.old_path:
-            self._last_revisions.pop(change.old_path, None)
+            self._vacate(change.old_path)
             earlier_paths = [old for old, new in self._moves.items() if new == change.old_path]
             self._moves |= dict.fromkeys([*earlier_paths, change.old_path], change.path)
             self._moves.pop(change.path, None)  # it may have moved back
         if change.action == "delete":
-            self._last_revisions.pop(change.path, None)
+            self._vacate(change.path)
         else:
             self._last_revisions[change.path] = change.revision
+        if change.action in _WRITING_ACTIONS:
+            self._written_paths.add(change.path)
         return True
+
+    def _vacate(self, path: str) -> None:
+        self._last_revisions.pop(path, None)
+        self._written_paths.discard(path)
 
     def changes(self) -> list[Change]:
         """List every change, oldest first."""
@@ -74,6 +83,12 @@ class ChangeLog(GrowingFile):
         with self._lock:
             self._catch_up()
             return self._last_revisions.get(path)
+
+    def was_written(self, path: str) -> bool:
+        """Tell whether a caller wrote a note at this path. It is then a note, whatever its name looks like."""
+        with self._lock:
+            self._catch_up()
+            return path in self._written_paths
 
     def moves(self) -> dict[str, str]:
         """Map each path that a note was moved from to the path that the note has now."""
@@ -108,7 +123,7 @@ class History:
         self.patches = PatchFile(folder / "revisions.patches")
 
     def _whole_file(self, revision: str) -> Path | None:
-        """Find a revision that has a file of its own, which is how booksapi 0.1 keeps them."""
+        """Find a revision that has a file of its own, as in a history that booksapi 0.1 began."""
         file = self._folder / revision[:_DIGITS_IN_FOLDER_NAME] / revision
         return file if REVISION.fullmatch(revision) and file.is_file() else None
 

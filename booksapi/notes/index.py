@@ -89,13 +89,13 @@ class NoteIndex:
         is_settled = time.time() - file.status.st_ctime > _UNSETTLED_SECONDS
         self._stamps[file.name] = stamp_of(file.status) if is_settled else None
         path = _readable_path(file.name)
-        # A note that was written through the API is a note, whatever it is called.
-        if (is_debris(path) or is_attachment(path)) and not self._history.log.last_revision(path):
-            if not is_media(path):
-                self._stamps[file.name] = None  # the log may be about to name it
+        if is_media(path):
             return
-        if is_conflict_copy(path):
-            self._conflict_copies.add(path)
+        is_ignored = is_debris(path) or is_attachment(path)
+        if (is_ignored or is_conflict_copy(path)) and not self._history.log.was_written(path):
+            self._stamps[file.name] = None  # the log may be about to name it
+            if not is_ignored:
+                self._conflict_copies.add(path)
             return
         if file.status.st_size > MAX_NOTE_BYTES:
             self._unreadable[path] = f"It is over the limit of {MAX_NOTE_BYTES:,} bytes."

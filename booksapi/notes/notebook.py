@@ -60,8 +60,6 @@ class Notebook:
         path = checked_path(path)
         with file_errors():
             place = locate(self.folder, path, may_recase)
-            if is_debris(path) and not self.history.log.last_revision(path):
-                return NoteFile(path, place, None)
             try:
                 status = place.stat()
                 check_size(status.st_size)
@@ -84,7 +82,10 @@ class Notebook:
 
     def find(self, path: str) -> Note | None:
         """Read the note at this path, if there is one."""
-        return self.open(path).as_note(self.book)
+        file = self.open(path)
+        with file_errors():
+            is_ignored = is_debris(file.path) and not self.history.log.was_written(file.path)
+        return None if is_ignored else file.as_note(self.book)
 
     def read(self, path: str, if_revision: str | None = None) -> Note:
         """Read a note that must exist, and must be at `if_revision` if that is given."""

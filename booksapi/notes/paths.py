@@ -6,7 +6,7 @@ import unicodedata
 from pathlib import Path
 
 from booksapi.errors import BadRequest, shown
-from booksapi.notes.file_kinds import is_conflict_copy, is_debris, is_media
+from booksapi.notes.file_kinds import is_media
 
 _LONGEST_NAME_BYTES = 255
 _LONGEST_PATH_BYTES = 700
@@ -47,14 +47,6 @@ def checked_path(path: str) -> str:
     if is_media(path):
         raise _bad_path(path, "names a kind of file that is not text")
     return path
-
-
-def check_new_path(path: str) -> None:
-    """Refuse to start a note at a path where it would be taken for another program's file."""
-    if is_debris(path):
-        raise _bad_path(path, "is named like the temporary files of editors and sync tools, which are ignored")
-    if is_conflict_copy(path):
-        raise _bad_path(path, "is named like the copy that a sync tool makes of a note in a conflict")
 
 
 def _name_on_disk(folder: Path, name: str, path: str, may_differ_in_case: bool) -> str:

@@ -13,7 +13,6 @@ from booksapi.notes.history import Change
 from booksapi.notes.note import Note, NoteAddress, revision_of
 from booksapi.notes.notebook import NoteFile, check_revision, check_size
 from booksapi.notes.patches import NoteVersion
-from booksapi.notes.paths import check_new_path
 from booksapi.notes.vault import Vault
 
 Mode = Literal["create", "replace", "append"]
@@ -91,8 +90,6 @@ class NoteTransaction:
         file = self._open(book, path)
         previous = file.as_note(book)
         check_revision(previous, if_revision)
-        if previous is None and action != "restore":  # a note that once had an odd name may have it again
-            check_new_path(file.path)
         if previous and mode == "append":
             content = appended(previous.content, content)
         data = content.encode()
@@ -131,7 +128,6 @@ class NoteTransaction:
             raise Conflict(
                 "note_exists", f"{shown(target.path)} exists.", "Choose another new_path, or merge the two notes."
             )
-        check_new_path(target.path)
         self._keep_present_version(book, source)
         self.plan.rename(source.place, target.place)
         self._changes[book].append(Change.of(target.path, data, "move", time.time(), old_path=source.path))

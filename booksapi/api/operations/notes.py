@@ -186,7 +186,7 @@ class ProblemEntry(Reply):
     path: str
     kind: str = Field(
         description="misquote, bad_ref, paragraph_gone, paragraph_rewritten, duplicate, broken_link, missing_note, "
-        "orphan, no_successor, bad_front_matter or unreadable."
+        "orphan, no_successor, bad_front_matter, conflict_copy or unreadable."
     )
     detail: str
     ref: str | None = Field(None, description="Where the quoted words are now.")

@@ -9,6 +9,7 @@ from booksapi.errors import listed
 from booksapi.library.notes.citation_check import CitationChecker, NoteProblem
 from booksapi.notes.citations import newly_cited
 from booksapi.notes.graph import Graph
+from booksapi.notes.index import NoteIndex
 from booksapi.notes.likeness import notes_like
 from booksapi.notes.note import STATUSES, Note, name_key
 
@@ -18,6 +19,7 @@ _GRAVEST_FIRST = [
     "unreadable",
     "paragraph_gone",
     "paragraph_rewritten",
+    "conflict_copy",
     "misquote",
     "bad_ref",
     "bad_front_matter",
@@ -91,11 +93,19 @@ def warnings_for(note: Note, previous: Note | None, graph: Graph, checker: Citat
     return warnings
 
 
+def file_problems(index: NoteIndex) -> list[NoteProblem]:
+    """List the files among a book's notes whose text is in no note, so that no search or recall finds it."""
+    conflict = "A sync tool left this copy of a note that was changed in two places. Merge the two, and delete it."
+    return [
+        *(NoteProblem(path, "unreadable", f"{why} Mend or move it.") for path, why in index.unreadable.items()),
+        *(NoteProblem(path, "conflict_copy", conflict) for path in index.conflict_copies),
+    ]
+
+
 def check_notes(book: str, graph: Graph, checker: CitationChecker) -> list[NoteProblem]:
     """List everything that needs mending in a book's notes, the gravest first."""
     index = graph.index(book)
-    problems = [NoteProblem(path, "unreadable", why) for path, why in index.unreadable.items()]
-    problems += _link_problems(book, graph)
+    problems = [*file_problems(index), *_link_problems(book, graph)]
     for note in index.notes.values():
         problems += [*checker.problems(note), *_front_matter_problems(note, graph), *_duplicates(note, graph)]
     return sorted(problems, key=lambda problem: (_GRAVEST_FIRST.index(problem.kind), problem.path, problem.detail))

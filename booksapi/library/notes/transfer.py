@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from booksapi.errors import BadRequest, BooksApiError
 from booksapi.files import file_errors
 from booksapi.library.view import View
+from booksapi.notes.file_kinds import is_conflict_copy, is_debris
 from booksapi.notes.note import MAX_NOTE_BYTES, text_of_note
 
 _NOTE_SUFFIXES = (".md", ".markdown", ".txt")
@@ -28,6 +29,10 @@ class Arrival(NamedTuple):
 def _copy_in(view: View, book: str, file: Path, path: str, replaces: bool) -> Arrival:
     if file.suffix.lower() not in _NOTE_SUFFIXES or file.is_symlink():
         return Arrival(path, "skipped", "It is not a Markdown or text file.")
+    if is_debris(path):
+        return Arrival(path, "skipped", "It is a temporary file of an editor or a sync tool.")
+    if is_conflict_copy(path):
+        return Arrival(path, "skipped", "It is a sync tool's conflict copy. Merge it into its note, or rename it.")
     try:
         with file_errors(), file.open("rb") as opened:
             content = text_of_note(opened.read(_MOST_BYTES_READ))
