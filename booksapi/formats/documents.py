@@ -9,7 +9,6 @@ from pathlib import PurePosixPath
 from booksapi.errors import Refused
 from booksapi.formats.decoder import Decoder
 from booksapi.formats.html.page import read_html
-from booksapi.formats.limits import too_long
 from booksapi.formats.markdown import linked_files, read_markdown
 from booksapi.formats.plain import read_plain
 from booksapi.formats.repairs import Repairs
@@ -17,7 +16,7 @@ from booksapi.formats.structure.chapters import split_chapters
 from booksapi.formats.structure.marks import Mark, marks_in_text
 from booksapi.formats.structure.pages import Flow, Page
 from booksapi.formats.zips import BookZip
-from booksapi.model import MAX_BOOK_CHARS, Book, Chapter, Details
+from booksapi.model import Book, Chapter, Details
 from booksapi.text.normal_form import one_line
 
 _READER_BY_SUFFIX: dict[str, Callable[[str, str, Repairs], tuple[Page, Details]]] = {
@@ -32,7 +31,6 @@ _READER_BY_SUFFIX: dict[str, Callable[[str, str, Repairs], tuple[Page, Details]]
 }
 DOCUMENT_SUFFIXES = tuple(_READER_BY_SUFFIX)
 
-_MOST_BYTES_PER_CHAR = 4
 _TITLE_AND_AUTHOR = re.compile(r"《(?P<title>[^》]+)》.*?(?:作者[:：_ ]?\s*(?P<author>.+))?$")
 _ABOVE_EVERY_HEADING = -1
 
@@ -48,8 +46,6 @@ def details_from_name(name: str) -> Details:
 
 def _read_page(data: bytes, name: str, decoder: Decoder, repairs: Repairs) -> tuple[Page, Details] | None:
     """Read a document in the format that its name gives. It is None if the bytes are no text."""
-    if len(data) > _MOST_BYTES_PER_CHAR * MAX_BOOK_CHARS:
-        raise too_long()
     text = decoder.text(data, name)
     if text is None:
         return None

@@ -8,6 +8,7 @@ from lxml.html import defs
 from markdown_it import MarkdownIt
 
 from booksapi.formats.html.page import read_page
+from booksapi.formats.limits import check_typed_text
 from booksapi.formats.repairs import Repairs
 from booksapi.formats.structure.pages import Page
 from booksapi.model import Details
@@ -83,6 +84,7 @@ def _as_html(markdown: str) -> str:
 
 def read_markdown(text: str, name: str, repairs: Repairs) -> tuple[Page, Details]:
     """Read a Markdown file, with the details in its front matter."""
+    check_typed_text(text)
     fields, body = split_front_matter("\n".join(line.rstrip() for line in text.splitlines()))
     languages = texts_in(fields.get("lang", fields.get("language")))
     details = Details(

@@ -1,5 +1,6 @@
 """The table of formats, by which any file is read into a book or refused with the reason."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -12,6 +13,7 @@ from booksapi.formats.decoder import Decoder
 from booksapi.formats.documents import DOCUMENT_SUFFIXES, details_from_name, read_document, read_documents
 from booksapi.formats.epub.package import find_package, parse_package
 from booksapi.formats.epub.reader import EpubReader
+from booksapi.formats.limits import check_document_size, out_of_memory
 from booksapi.formats.repairs import Repairs
 from booksapi.formats.structure.pages import only_pictures
 from booksapi.formats.zips import ZIP_SIGNATURE, BookZip
@@ -111,6 +113,7 @@ def _read_zip(book_file: BookFile) -> Book:
 
 
 def _read_document(book_file: BookFile) -> Book:
+    check_document_size(os.fstat(book_file.file.fileno()).st_size)
     return read_document(book_file.file.read(), book_file.name, book_file.decoder, book_file.repairs)
 
 
@@ -143,7 +146,9 @@ def _read_by_format(book_file: BookFile) -> Book:
         )
     if reader.read is None:
         raise _needs_converting(book_file.suffix if book_file.suffix in reader.suffixes else reader.suffixes[0])
-    return reader.read(book_file)
+    with suppress(MemoryError):
+        return reader.read(book_file)
+    raise out_of_memory()  # only here is what was read so far freed
 
 
 def language_of(declared: str, chapters: Sequence[Chapter], repairs: Repairs) -> str:

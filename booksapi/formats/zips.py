@@ -14,6 +14,7 @@ from urllib.parse import unquote
 
 from booksapi.errors import Refused
 from booksapi.formats.decoder import detected_encoding
+from booksapi.formats.limits import check_document_size
 from booksapi.formats.repairs import Repairs
 from booksapi.model import MAX_FILE_BYTES
 
@@ -52,7 +53,7 @@ def _ascii_outline(name: bytes) -> bytes:
     return _ENCODED_CHARACTERS.sub(b"?", name)
 
 
-def _is_mac_debris(name: str) -> bool:
+def is_mac_debris(name: str) -> bool:
     return any(part == "__MACOSX" or part.startswith("._") for part in name.split("/"))
 
 
@@ -90,6 +91,20 @@ def open_zip(file: IO[bytes]) -> zipfile.ZipFile:
         ) from None
 
 
+def _zip_bomb(packed: int, unpacked: int) -> Refused:
+    return Refused(
+        "zip_bomb",
+        f"{packed:,} bytes of this zip unpack to {unpacked:,}: too large for a book's text, like a zip bomb.",
+        "Get the book from another source.",
+    )
+
+
+def check_no_bomb(packed: int, unpacked: int) -> None:
+    """Refuse bytes that unpack to far more than any real file's do."""
+    if unpacked > _SMALLEST_BOMB_BYTES and unpacked > _BOMB_RATIO * packed:
+        raise _zip_bomb(packed, unpacked)
+
+
 def _name_in_unknown_encoding(member: zipfile.ZipInfo) -> bytes | None:
     """Recover the bytes of a name that is neither ASCII nor flagged as UTF-8.
 
@@ -119,7 +134,7 @@ class BookZip:
         for member, raw_name in zip(members, raw_names, strict=True):
             name = raw_name.decode(encoding, "replace") if raw_name else member.filename
             name = name.replace("\\", "/")
-            if _is_mac_debris(name):
+            if is_mac_debris(name):
                 continue
             self._members[name] = member
             if raw_name and encoding != "utf-8":
@@ -171,13 +186,9 @@ class BookZip:
         members = [self._members[name] for name in names]
         unpacked = self._unpacked_bytes + sum(member.file_size for member in members)
         packed = self._packed_bytes + sum(member.compress_size for member in members)
-        is_bomb = unpacked > _SMALLEST_BOMB_BYTES and unpacked > _BOMB_RATIO * packed
-        if is_bomb or unpacked > MAX_FILE_BYTES:
-            raise Refused(
-                "zip_bomb",
-                f"{packed:,} bytes of this zip unpack to {unpacked:,}: too large for a book's text, like a zip bomb.",
-                "Get the book from another source.",
-            )
+        check_no_bomb(packed, unpacked)
+        if unpacked > MAX_FILE_BYTES:
+            raise _zip_bomb(packed, unpacked)
 
     def read(self, name: str) -> bytes:
         """Unpack a member. One that is damaged gives no bytes, and a warning."""
@@ -193,6 +204,7 @@ class BookZip:
                 "Unpack it into a folder whose name ends in .epub, and import that.",
             )
         self.check_size([name])
+        check_document_size(member.file_size)
         self._unpacked_bytes += member.file_size
         self._packed_bytes += member.compress_size
         try:

@@ -55,7 +55,8 @@ def as_ours(error: Exception) -> BooksApiError:
         return TooLarge(
             "file_too_large",
             "The file is over the limit on its size.",
-            "Raise BOOKSAPI_MAX_FILE_BYTES on the server, or split it into volumes.",
+            "Raise BOOKSAPI_MAX_FILE_BYTES on the server, or split it into volumes. "
+            "A larger chat export can go into the inbox, or to `booksapi import`.",
         )
     if isinstance(error, exceptions.HTTPException) and error.code and error.code < 500:
         refusal = BooksApiError("bad_request", error.description or error.name, "GET /api describes the calls.")

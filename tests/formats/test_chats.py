@@ -107,7 +107,9 @@ def test_grok_in_its_zip_whose_other_files_are_neither_read_nor_copied(
     }
     data = zipped({"ttl/x/prod-grok-backend.json": json.dumps(export), "ttl/x/prod-mc-billing.json": "card"})
     opened, open_ = [], zipfile.ZipFile.open
-    monkeypatch.setattr(zipfile.ZipFile, "open", lambda self, name: opened.append(name) or open_(self, name))
+    monkeypatch.setattr(
+        zipfile.ZipFile, "open", lambda self, member: opened.append(member.filename) or open_(self, member)
+    )
     assert api.call("POST", "/api/books?filename=download", data=data).json["book"]["id"] == "chats-grok"
     assert opened == ["ttl/x/prod-grok-backend.json"] and not list(api.library.shelf.root.rglob("source*"))
     assert spoken(api, "chats-grok") == [

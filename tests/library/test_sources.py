@@ -1,11 +1,21 @@
 """Where books come from: folders, uploads and the inbox."""
 
+import json
 import os
+import random
 
+import pytest
+
+from booksapi.errors import Refused
 from booksapi.library.ingest import inbox
 from booksapi.library.ingest.importer import Options
-from booksapi.library.ingest.sources import sources_at
-from tests.support.epubs import ORCHARD, story, story_files, write
+from booksapi.library.ingest.sources import Source, check_source, sources_at
+from tests.support.epubs import ORCHARD, story, story_files, write, zipped
+from tests.support.exports import claude
+
+TALK = json.dumps([claude("Pears", [("user", "When do pears ripen?")])])
+ATTACHMENT = "file-Ab3dEf6hIj9kLm2nOp5qRs-diary.txt"
+PORTAL_ZIP = "User Online Activity/Conversations_7-chatgpt-0001.zip"
 
 
 def test_a_folder_of_books_a_calibre_library_and_an_apple_folder(api, tmp_path):
@@ -60,3 +70,76 @@ def test_the_inbox_waits_for_a_copy_and_does_not_bring_a_book_back(api, monkeypa
     api.library.look_at_inbox()
     write(path, data)
     assert [outcome.status for outcome in api.library.look_at_inbox()] == ["imported"]
+
+
+def results(outcomes):
+    return [outcome.book.id if outcome.book else outcome.error.code for outcome in outcomes]
+
+
+def test_nothing_of_an_export_that_is_copied_slowly_into_the_inbox_becomes_a_book(api, monkeypatch):
+    folder = api.library.shelf.inbox
+    monkeypatch.setattr(inbox.time, "sleep", lambda _: None)
+    write(folder / "export/file-Ab3dEf6h.md", "Dear diary.")
+    assert results(api.library.look_at_inbox()) == ["part_of_an_export"]
+
+    # A file with no telling name waits for as long as its folder grows.
+    write(folder / "export/drafts/letter.txt", "Dear Ida.")
+    monkeypatch.setattr(inbox.time, "sleep", lambda _: write(folder / "export/file-Zy9xWv6u.png", "picture"))
+    assert api.library.look_at_inbox() == []
+
+    monkeypatch.setattr(inbox.time, "sleep", lambda _: None)
+    for name in (ATTACHMENT, "chat.html"):
+        write(folder / "export" / name, f"The text of {name}")
+    assert results(api.library.look_at_inbox()) == ["part_of_an_export"] * 3
+    write(folder / "export/conversations.json", TALK)
+    assert results(api.library.look_at_inbox()) == ["chats-claude"]
+    assert api.book_ids() == ["chats-claude"]
+
+
+def test_a_book_that_the_inbox_took_for_part_of_an_export_is_imported_once_renamed(api, monkeypatch):
+    monkeypatch.setattr(inbox.time, "sleep", lambda _: None)
+    path = write(api.library.shelf.inbox / "report.html", "<p>The pears did well.</p>")
+    assert results(api.library.look_at_inbox()) == ["part_of_an_export"]
+    assert api.library.look_at_inbox() == []
+    path.rename(path.with_name("harvest.html"))
+    assert results(api.library.look_at_inbox()) == ["harvest"]
+
+
+@pytest.mark.parametrize("folder", [".", "download"])
+def test_an_unpacked_portal_download_gives_only_its_conversations(tmp_path, folder):
+    write(tmp_path / folder / "report.html", "<p>Your account</p>")
+    write(tmp_path / folder / "User Online Activity/searches.txt", "pears")
+    inner = write(tmp_path / folder / PORTAL_ZIP, zipped({"conversations.json": TALK}))
+    assert [source.path for source in sources_at(tmp_path)] == [inner]
+
+
+def test_in_a_folder_of_books_only_an_attachment_s_id_withholds_a_file(tmp_path):
+    for name in ("chat.html", ATTACHMENT, "file_handling.md", "report.html"):
+        write(tmp_path / name, "Pears.")
+    assert [source.path.name for source in sources_at(tmp_path) if source.is_withheld] == [ATTACHMENT]
+
+
+def test_a_folder_with_an_export_in_it_is_not_made_one_book(tmp_path):
+    for name in ("notes.md", "export/chat.html", "export/conversations.json"):
+        write(tmp_path / name, "Pears.")
+    with pytest.raises(Refused) as refusal:
+        check_source(Source.at(tmp_path, is_documents=True), 10**9)
+    assert refusal.value.code == "part_of_an_export"
+
+
+def test_the_size_limit_counts_only_the_conversations_of_an_export(open_library, tmp_path):
+    picture = random.Random(0).randbytes(20_000)
+    export = zipped({"conversations.json": TALK, "file-Zy9xWv6u.png": picture})
+    write(tmp_path / "in/1.zip", export)
+    write(tmp_path / "in/2.zip", zipped({"report.html": "<p>Your account</p>", PORTAL_ZIP: export}))
+    write(tmp_path / "in/3.json", TALK + " " * 20_000)
+    write(tmp_path / "in/4.txt", "pear " * 4000)
+    outcomes = open_library(max_file_bytes=10_000).import_sources(sources_at(tmp_path / "in"), Options())
+    assert results(outcomes) == ["chats-claude", "chats-claude", "file_too_large", "file_too_large"]
+
+
+def test_a_text_too_large_for_any_book_is_refused_before_it_is_copied(tmp_path):
+    os.truncate(write(tmp_path / "a.txt", "Pears."), 10**9)
+    with pytest.raises(Refused) as refusal:
+        check_source(Source.at(tmp_path / "a.txt"), 2**30)
+    assert refusal.value.code == "book_too_long"

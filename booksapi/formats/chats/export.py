@@ -1,29 +1,25 @@
-"""An export, as a zip or the JSON inside it, read one conversation at a time. No other file in it is opened."""
+"""An export, as a zip or the JSON inside it, read one conversation at a time."""
 
 import hashlib
-import json
-import re
-import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from booksapi.errors import Refused
+from booksapi.formats.chats import layout
 from booksapi.formats.chats.chatgpt import read_chatgpt
 from booksapi.formats.chats.claude import read_claude
+from booksapi.formats.chats.export_zip import DAMAGED, ZIP_DAMAGE, ExportZip, members_of
 from booksapi.formats.chats.grok import read_grok
-from booksapi.formats.chats.json_stream import conversations_in
+from booksapi.formats.chats.json_stream import conversation_keys, conversations_in
 from booksapi.formats.chats.threads import ChatThread, Json, paragraphs_of
-from booksapi.formats.limits import too_long
+from booksapi.formats.limits import check_file_size, too_long
 from booksapi.formats.repairs import Repairs
-from booksapi.formats.zips import ZIP_SIGNATURE, natural_order, open_zip
+from booksapi.formats.zips import ZIP_SIGNATURE, open_zip
 from booksapi.model import MAX_BOOK_CHARS, Chapter, Conversation, Message
 from booksapi.text.normal_form import one_line
 
-EXPORT_NAME = re.compile(r"(?:.*/)?(?:conversations(?:-\d+)?|prod-grok-backend)\.json", re.IGNORECASE)
-_TELLTALE = re.compile(r'"(?:mapping|current_node|chat_messages|responses)"\s*:')
 _HEAD_BYTES = 64 * 1024
 _LONGEST_TITLE = 200
 _LONGEST_FIRST_WORDS = 40
@@ -49,43 +45,38 @@ VENDORS = (
 )
 
 
-def _members(export_zip: zipfile.ZipFile) -> list[str]:
-    return sorted(filter(EXPORT_NAME.fullmatch, export_zip.namelist()), key=natural_order)
-
-
 def is_export(path: Path) -> bool:
-    """Tell whether a file is a chat export, by the names in a zip or by the opening of JSON."""
+    """Tell whether a file is a chat export or a part of one: by the names in a zip, or by the opening of JSON."""
     with suppress(Refused, OSError), path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
         if head.startswith(ZIP_SIGNATURE):
             export_zip = open_zip(file)
             is_epub = "mimetype" in export_zip.namelist()
-            return not is_epub and bool(_members(export_zip))
-        text = head.decode(json.detect_encoding(head), "replace")
-        return text.lstrip().startswith(("[", "{")) and bool(_TELLTALE.search(text) or EXPORT_NAME.fullmatch(path.name))
+            return not is_epub and layout.is_zipped_export(members_of(export_zip))
+        if layout.holds_conversations(PurePosixPath(path.name)):
+            return True
+        keys = conversation_keys(head)
+        return any(vendor.telltale in keys for vendor in VENDORS)
     return False
 
 
-def _json_files(path: Path) -> Iterator[IO[bytes]]:
+def _json_files(path: Path, max_bytes: int, scratch: Path, repairs: Repairs) -> Iterator[IO[bytes]]:
     with path.open("rb") as file:
-        if file.read(len(ZIP_SIGNATURE)) != ZIP_SIGNATURE:
-            file.seek(0)
+        if file.peek().startswith(ZIP_SIGNATURE):
+            yield from ExportZip(max_bytes, scratch, repairs).json_files(file)
+        else:
+            check_file_size(path.stat().st_size, max_bytes)
             yield file
-            return
-        export_zip = open_zip(file)
-        for name in _members(export_zip):
-            with export_zip.open(name) as member:
-                yield member
 
 
-def _conversations(path: Path, repairs: Repairs) -> Iterator[Json]:
+def _conversations(json_files: Iterator[IO[bytes]], repairs: Repairs) -> Iterator[Json]:
     """Give the fields of each conversation. An item that is not an object has none."""
     try:
-        for file in _json_files(path):
+        for file in json_files:
             for item in conversations_in(file, repairs):
                 yield item if isinstance(item, dict) else {}
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
-        repairs.note("The zip file is damaged or encrypted, and conversations are missing (download it again)")
+    except ZIP_DAMAGE:
+        repairs.note(DAMAGED)
 
 
 def _chapter_of(thread: ChatThread) -> Chapter | None:
@@ -123,12 +114,15 @@ def _read_conversation(fields: Json, vendor: Vendor | None, repairs: Repairs) ->
     return chapter
 
 
-def read_export(path: Path, repairs: Repairs) -> tuple[Vendor, list[Chapter]]:
-    """Read an export's conversations, oldest first. The first that shows a vendor decides whose the export is."""
+def read_export(path: Path, max_bytes: int, scratch: Path, repairs: Repairs) -> tuple[Vendor, list[Chapter]]:
+    """Read an export's conversations, oldest first. The first that shows a vendor decides whose the export is.
+
+    A zip inside the export is unpacked in the folder `scratch` while it is read.
+    """
     vendor: Vendor | None = None
     chapters: list[Chapter] = []
     chars = 0
-    for fields in _conversations(path, repairs):
+    for fields in _conversations(_json_files(path, max_bytes, scratch, repairs), repairs):
         vendor = vendor or _vendor_of(fields)
         if chapter := _read_conversation(fields, vendor, repairs):
             chars += chapter.chars

@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO
 
 import ijson
@@ -13,6 +14,8 @@ from booksapi.formats.repairs import Repairs
 
 # An escaped backslash, a whole surrogate pair, or (in the group) half of one.
 _ESCAPE = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
+# Where the conversations are, as ijson writes a place.
+_IN_AN_ARRAY, _IN_AN_OBJECT = "item", "conversations.item"
 _BYTES_THAT_SHOW_THE_ENCODING = 4
 _CHUNK_CHARS = 256 * 1024
 _LONGEST_VALUE_CHARS = 50_000_000
@@ -57,6 +60,16 @@ def conversations_in(file: IO[bytes], repairs: Repairs) -> Iterator[object]:
     """Give the items of the file's array, or of the array that its object calls `conversations`, up to any damage."""
     mended = _MendedJson(file, repairs)
     try:
-        yield from ijson.items(mended, "item" if mended.is_array else "conversations.item", use_float=True)
+        yield from ijson.items(mended, _IN_AN_ARRAY if mended.is_array else _IN_AN_OBJECT, use_float=True)
     except ijson.JSONError:
         repairs.note("The export is damaged or cut off, and what follows the damage is missing (download it again)")
+
+
+def conversation_keys(head: bytes) -> set[str]:
+    """Give the keys of whatever stands where conversations would, as far as the opening of a file is JSON."""
+    keys = set()
+    with suppress(ijson.JSONError):
+        for place, event, value in ijson.parse(_MendedJson(io.BytesIO(head), Repairs()), use_float=True):
+            if event == "map_key" and place in (_IN_AN_ARRAY, _IN_AN_OBJECT):
+                keys.add(value)
+    return keys

@@ -11,6 +11,7 @@ from booksapi.formats.html import formulas, inline
 from booksapi.formats.html.inline import InlineRole
 from booksapi.formats.html.markup import as_html
 from booksapi.formats.html.runs import RunWriter
+from booksapi.formats.limits import MAX_BOOK_LINES, too_long
 from booksapi.formats.repairs import Repairs
 from booksapi.formats.structure.lines import Joint, Line
 from booksapi.formats.structure.pages import Page
@@ -70,6 +71,8 @@ class _PageEvents:
                 f"The tags in {self._name} are nested deeper than the limit of {MAX_NESTING:,}.",
                 "Get the book from another source.",
             )
+        if len(self.page.lines) > MAX_BOOK_LINES:
+            raise too_long()
         if tag == "p" and not attributes and self._start_plain_paragraph():
             return
         tag = tag.rpartition(":")[2]

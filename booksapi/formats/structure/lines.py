@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from booksapi.formats.limits import check_typed_text
 from booksapi.text.normal_form import one_line
 
 # Characters of the scripts that put no space where a line ends: Chinese and Japanese, with their punctuation.
@@ -66,6 +67,7 @@ def indent_of(raw: str) -> int:
 
 def plain_lines(text: str) -> list[Line]:
     """Split plain text into lines. One that follows more blank lines than is usual in the text starts a block."""
+    check_typed_text(text)
     lines: list[Line] = []
     blanks_before: list[int] = []
     blanks = 2  # so that the first line starts a block, even in a double-spaced text

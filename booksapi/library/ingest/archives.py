@@ -24,10 +24,10 @@ def _store_text(chapters: Sequence[Chapter], folder: Path, details: Details) -> 
     return text_fields(folder, chapters) | {"own": Details(language=language).over(details)}
 
 
-def split_export(path: Path, name: str, source_hash: str, chosen: Details, folder: Path) -> Record:
+def split_export(path: Path, name: str, source_hash: str, chosen: Details, folder: Path, max_bytes: int) -> Record:
     """Read an export into a folder, and give its record. The export is not copied, since it holds account files."""
     repairs = Repairs()
-    vendor, chapters = read_export(path, repairs)
+    vendor, chapters = read_export(path, max_bytes, folder, repairs)
     details = Details(f"{vendor.name} conversations", identifier=vendor.book_id)
     conversations = merge([], chapters)  # an export may hold one twice
     fields = {

@@ -73,7 +73,8 @@ def _stage(indexer: Indexer, source: Source, options: Options, staging: Path, ma
             folder = Path(tempfile.mkdtemp(dir=staging))
             if source_hash and is_export(source.path):
                 name = one_line(source.file_name)
-                return StagedBook(archives.split_export(source.path, name, source_hash, options.chosen, folder), folder)
+                record = archives.split_export(source.path, name, source_hash, options.chosen, folder, max_bytes)
+                return StagedBook(record, folder)
             return stage_book(source, options.encoding, options.chosen, folder)
     except BooksApiError as error:
         return Outcome(source.name, "refused", error=error)

@@ -42,6 +42,14 @@ def _stamp(source: Source) -> str:
     return f"{size} {modified}"
 
 
+def _stamps(sources: Iterable[Source]) -> dict[Source, str]:
+    stamps = {}
+    for source in sources:
+        with suppress(OSError):  # taken away while we look
+            stamps[source] = _stamp(source)
+    return stamps
+
+
 def _hash(source: Source) -> str:
     return hashlib.sha256("".join(map(file_hash, source.files())).encode()).hexdigest()
 
@@ -88,7 +96,9 @@ class Inbox:
         sources = [arrivals[name].source for name in to_import]
         outcomes = list(self._import_sources(sources)) if sources else []
         for name, outcome in zip(to_import, outcomes, strict=True):
-            if outcome.error is None or isinstance(outcome.error, Refused):  # a full disk is worth another try
+            if arrivals[name].source.is_withheld:  # under another name it may be a book, so its content is forgotten
+                ledger[name] = _Taken(stamp=arrivals[name].stamp, hash="")
+            elif outcome.error is None or isinstance(outcome.error, Refused):  # a full disk is worth another try
                 ledger[name] = to_import[name]
         if ledger != old_ledger:
             write_whole(self._ledger_path, _LEDGER.dump_json(ledger, indent=1))
@@ -104,15 +114,24 @@ class Inbox:
         """Look at the inbox, and give its sources by their paths inside it."""
         if not self._folder.is_dir():
             return {}
-        arrivals = {}
-        for source in books_in(self._folder):
-            with suppress(OSError):  # taken away while we look
-                arrivals[source.name.removeprefix(f"{self._folder}/")] = _Arrival(source, _stamp(source))
-        return arrivals
+        stamps = _stamps(books_in(self._folder, may_be_unfinished=True))
+        top = f"{self._folder}/"
+        return {source.name.removeprefix(top): _Arrival(source, stamp) for source, stamp in stamps.items()}
+
+    def _top_entry(self, source: Source) -> Source:
+        """Give the file or folder that was dropped into the inbox, and that this source is or is inside."""
+        return Source.at(self._folder / source.path.relative_to(self._folder).parts[0])
 
     def _still_ones(self, changed: dict[str, _Arrival]) -> dict[str, _Arrival]:
-        """Keep the arrivals that have stopped growing. If any is recent, that takes a wait and a second look."""
-        if all(_has_long_been_still(arrival.source) for arrival in changed.values()):
+        """Keep the arrivals that have stopped growing. If any is recent, that takes a wait and a second look.
+
+        A file waits for the whole folder that it came in, since a later file may show that to be a chat export.
+        """
+        tops = {name: self._top_entry(arrival.source) for name, arrival in changed.items()}
+        if all(map(_has_long_been_still, set(tops.values()))):
             return changed
+        stamps = _stamps(set(tops.values()))
         time.sleep(_STILL_SECONDS)
-        return {name: arrival for name, arrival in self._arrivals().items() if changed.get(name) == arrival}
+        still = {top for top, stamp in _stamps(stamps).items() if stamp == stamps[top]}
+        unchanged = {name: arrival for name, arrival in self._arrivals().items() if changed.get(name) == arrival}
+        return {name: arrival for name, arrival in unchanged.items() if tops[name] in still}

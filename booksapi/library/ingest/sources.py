@@ -2,23 +2,23 @@
 
 import hashlib
 import os
-import re
 import shutil
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
 
 from booksapi.errors import Refused
 from booksapi.files import replacing
-from booksapi.formats.chats.export import EXPORT_NAME, is_export
+from booksapi.formats.chats import layout
+from booksapi.formats.chats.export import is_export
 from booksapi.formats.documents import DOCUMENT_SUFFIXES
+from booksapi.formats.limits import check_document_size, check_file_size
 from booksapi.formats.readers import BOOK_SUFFIXES, CONVERTIBLE_SUFFIXES, OTHER_TEXT_SUFFIXES
 from booksapi.formats.zips import natural_order
 
 SIDECAR = "metadata.opf"
 _SUFFIXES_BEST_FIRST = BOOK_SUFFIXES + CONVERTIBLE_SUFFIXES
-_OF_AN_EXPORT = re.compile(r"(?:^|/)(?:chat\.html$|file[-_]\w{8}|prod-mc-)")
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Source:
     name: str  # what the user calls it
     sidecar: Path | None = None
     is_documents: bool = False  # a folder whose documents make one book
+    is_withheld: bool = False  # it was found in a folder, and may be a private part of a chat export
 
     @classmethod
     def at(cls, path: Path, sidecar: Path | None = None, is_documents: bool = False) -> "Source":
@@ -102,12 +103,8 @@ def _sidecar_of(path: Path) -> Path | None:
     return sidecar if books <= {path.stem} else None
 
 
-def _is_unpacked_export(folder: Path) -> bool:
-    return (
-        (folder / "chat.html").exists()
-        or any(folder.glob("user*.json"))
-        or (folder / "prod-grok-backend.json").exists()
-    )
+def _relative(path: Path, folder: Path) -> PurePosixPath:
+    return PurePosixPath(path.relative_to(folder))
 
 
 def _best_formats(sources: list[Source]) -> list[Source]:
@@ -124,22 +121,35 @@ def _best_formats(sources: list[Source]) -> list[Source]:
     return list(best.values())
 
 
-def books_in(folder: Path) -> list[Source]:
-    """List the books and the chat exports in a folder and those below it."""
-    paths = list(_walk(folder, keep_epubs_whole=True))
-    exports = {path for path in paths if EXPORT_NAME.fullmatch(path.name)}
-    unpacked = {path.parent for path in exports if _is_unpacked_export(path.parent)}
+def books_in(folder: Path, may_be_unfinished: bool = False) -> list[Source]:
+    """List the books and the chat exports in a folder and those below it.
+
+    Books may be public, so no other file of an export is taken for one. Those that every export has are passed over.
+    A doubtful one is withheld, so that its refusal tells the user. In a folder that may still be being filled, a name
+    is enough for doubt, since the conversations may be the last to arrive.
+    """
+    paths = {path: _relative(path, folder) for path in _walk(folder, keep_epubs_whole=True)}
+    export_folders = layout.export_folders(paths.values())
+    doubtful_folders, is_doubtful_name = export_folders, layout.is_surely_of_an_export
+    if may_be_unfinished:
+        doubtful_folders = export_folders | layout.unfinished_export_folders(paths.values())
+        is_doubtful_name = layout.may_be_of_an_export
     sources = []
-    for path in paths:
+    for path, relative in paths.items():
         suffix = path.suffix.lower()
-        # Its account files are not to be read, and its page and attachments only repeat the conversations.
-        is_of_an_export = not unpacked.isdisjoint(path.parents) and (
-            suffix == ".json" or _OF_AN_EXPORT.search(path.relative_to(folder).as_posix())
-        )
-        if path in exports or (suffix in (".zip", ".json") and not is_of_an_export and is_export(path)):
+        around = [export for export in export_folders if relative.is_relative_to(export)]
+        is_usual = any(layout.is_usual_in_an_export(relative.relative_to(export)) for export in around)
+        if layout.holds_conversations(relative):
             sources.append(Source.at(path))
-        elif (path.is_dir() or suffix in _SUFFIXES_BEST_FIRST) and not is_of_an_export:
-            sources.append(Source.at(path, _sidecar_of(path)))
+        elif suffix in (".zip", ".json"):
+            # An export's account files are not even opened, but a portal's download has its conversations in zips.
+            if not (is_usual and suffix == ".json") and is_export(path):
+                sources.append(Source.at(path))
+        elif (path.is_dir() or suffix in _SUFFIXES_BEST_FIRST) and not is_usual:
+            # An export that lies loose at the top shares the folder with whatever else the user has put there.
+            is_in_an_export = any(export.parts and relative.is_relative_to(export) for export in doubtful_folders)
+            source = Source.at(path, _sidecar_of(path))
+            sources.append(replace(source, is_withheld=is_in_an_export or is_doubtful_name(relative)))
     return _best_formats(sources)
 
 
@@ -157,20 +167,37 @@ def file_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def _holds_part_of_an_export(folder: Path) -> bool:
+    paths = [_relative(path, folder) for path in _walk(folder)]
+    return bool(layout.export_folders(paths)) or any(map(layout.is_surely_of_an_export, paths))
+
+
 def check_source(source: Source, max_bytes: int) -> None:
-    """Refuse a source that is missing, unreadable, empty or too large, before anything is copied."""
+    """Refuse a source that is missing, unreadable, empty, private or too large, before anything is copied."""
     if not source.path.exists():
         raise Refused("no_such_file", "There is no such file or folder.", "Check the path.")
     if not os.access(source.path, os.R_OK) or not (source.path.is_file() or source.path.is_dir()):
         raise Refused("unreadable_file", "It is not a file that may be read.", "Check its permissions.")
     if not source.files():
         raise Refused("not_a_book", "The folder has no EPUB, TXT, Markdown or HTML files in it.", "Check the path.")
-    if (size := source.size()) > max_bytes:
+    if source.is_withheld:
         raise Refused(
-            "file_too_large",
-            f"It has {size:,} bytes, and the limit is {max_bytes:,}.",
-            "Raise BOOKSAPI_MAX_FILE_BYTES, or split it into volumes.",
+            "part_of_an_export",
+            "By its name or its folder, it is part of a chat export, which is private. So it was not made a book.",
+            "If it is a book, import it by its own path, or rename it and move it out of that folder.",
         )
+    if source.is_documents and source.path.is_dir() and _holds_part_of_an_export(source.path):
+        raise Refused(
+            "part_of_an_export",
+            "The folder holds files of a chat export, which is private. So it was not made a book.",
+            "Import the export's zip as it was downloaded, or move its files out of the folder.",
+        )
+    if source.path.is_file() and is_export(source.path):
+        return  # it is measured as it is read, since most of it is not
+    size = source.size()
+    check_file_size(size, max_bytes)
+    if source.file_name.lower().endswith(DOCUMENT_SUFFIXES):
+        check_document_size(size)
 
 
 def copy_source(source: Source, target: Path) -> None:
