@@ -94,6 +94,10 @@ class OpenLibrary:
         """Whether no book has ever been imported."""
         return not self.shelf.ids()
 
+    def check_folder(self) -> str:
+        """Return the library's id, or raise an error if its folder has gone since it was opened."""
+        return self._indexer.check_folder()
+
     def check_health(self) -> None:
         """Raise the fault that keeps the library from answering, if there is one."""
         self._indexer.check_folder()

@@ -43,14 +43,9 @@ class View:
         self._snapshot = snapshot
         self._catalog = Catalog(snapshot, library.shelf, library.caches, library.recent_books, grant)
 
-    def _check_folder(self) -> None:
-        """Raise the library's fault if its folder has gone, which would otherwise read as there being no notes."""
-        if self._library.shelf.library_id() is None:
-            self._library.check_health()
-
     @cached_property
     def notes(self) -> NoteReader:
-        self._check_folder()
+        self._library.check_folder()  # or a volume that has gone would read as having no notes
         return NoteReader(self._library, self._catalog, self.grant)
 
     @cached_property
@@ -59,7 +54,7 @@ class View:
 
     @cached_property
     def todos(self) -> TodoList:
-        self._check_folder()
+        self._library.check_folder()
         return TodoList(self._library)
 
     def books(self, words: str | None = None) -> list[BookInfo]:
@@ -101,7 +96,7 @@ class View:
     def search(self, selection: Selection, request: SearchRequest) -> SearchResult:
         """Search the selection, with each `@name` standing for the names that its notes give."""
         if "@" in request.q:
-            self._check_folder()
+            self._library.check_folder()
         return SearchResult(self._catalog, selection, request, self._hints(selection), self._deadline())
 
     def withholds_notes_on(self, selection: Selection, query: Query) -> bool:

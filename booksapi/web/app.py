@@ -21,7 +21,6 @@ from booksapi.web.middleware import with_headers_and_log
 from booksapi.web.pages import add_pages
 from booksapi.web.pages.layout import error_page
 from booksapi.web.replies import as_ours, is_navigation, json_response, problem_response
-from booksapi.web.throttle import Throttle
 from booksapi.web.visit import Site
 
 
@@ -38,7 +37,9 @@ def _health(library: OpenLibrary) -> Response:
     return json_response({"status": "ok"})
 
 
-def _failed(error: Exception) -> BaseResponse:
+def _failed(library: OpenLibrary, error: Exception) -> BaseResponse:
+    if isinstance(error, BooksApiError):  # a caller's own are redacted already, but not those of the gate
+        error = without_paths(error, library.folder)
     is_lost_browser = request.url_rule is None and not request.path.startswith("/api") and is_navigation()
     return error_page(as_ours(error)) if request.blueprint or is_lost_browser else problem_response(error)
 
@@ -58,9 +59,9 @@ def create_app(library: OpenLibrary) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
     app.url_map.strict_slashes = app.url_map.merge_slashes = False
-    gate = Gate(library.settings)
-    app.extensions["booksapi"] = Site(library.settings, gate, Throttle(library.settings), partial(Caller, library))
-    app.register_error_handler(Exception, _failed)
+    gate = Gate(library)
+    app.extensions["booksapi"] = Site(library.settings, gate, partial(Caller, library))
+    app.register_error_handler(Exception, partial(_failed, library))
     app.add_url_rule("/healthz", "health", partial(_health, library))
     add_api(app)
     add_agent_routes(app)

@@ -11,10 +11,13 @@ from urllib.parse import urlsplit
 from flask import Request
 
 from booksapi.access import AGENT, NOBODY, OWNER, PUBLIC, Grant
-from booksapi.errors import BadRequest, Forbidden, Unauthorized
+from booksapi.errors import BadRequest, Forbidden, Unauthorized, Unavailable
+from booksapi.library.library import OpenLibrary
 from booksapi.settings import MAKE_A_TOKEN, Settings
+from booksapi.web.sessions import SESSION_COOKIE, Sessions
+from booksapi.web.throttle import Throttle
 
-SESSION_COOKIE = "booksapi_session"
+_SHORTEST_SAFE_TOKEN = 16
 _FORWARDING = (
     "HTTP_FORWARDED",
     "HTTP_X_FORWARDED_FOR",
@@ -48,6 +51,16 @@ def check_listening(host: str, settings: Settings) -> None:
         )
 
 
+def token_warnings(settings: Settings) -> list[str]:
+    """Warn of each token that is short enough to be guessed."""
+    tokens = {"BOOKSAPI_TOKEN": settings.token, "BOOKSAPI_AGENT_TOKEN": settings.agent_token}
+    return [
+        f"{name} is short, and could be guessed: give it {_SHORTEST_SAFE_TOKEN} random characters or more."
+        for name, token in tokens.items()
+        if token and len(token) < _SHORTEST_SAFE_TOKEN
+    ]
+
+
 def _equal(sent: str, secret: str) -> bool:
     return hmac.compare_digest(*(hashlib.sha256(text.encode(errors="replace")).digest() for text in (sent, secret)))
 
@@ -60,19 +73,41 @@ def _hostname(address: str) -> str:
 
 
 class Gate:
-    """Knows the tokens, and the sites that may call."""
+    """Knows the tokens, the sessions, and the sites that may call."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, library: OpenLibrary) -> None:
+        self._settings = settings = library.settings
+        self._check_folder = library.check_folder
+        self._sessions = Sessions(library.folder, library.check_folder())
+        self._throttle = Throttle(settings)
         tokens = [(OWNER, settings.token), (AGENT, settings.agent_token)]
         self._secrets = [(grant, token.get_secret_value()) for grant, token in tokens if token]
 
-    def grant_of(self, token: str) -> Grant | None:
+    def _grant_of(self, token: str) -> Grant | None:
         return next((grant for grant, secret in self._secrets if _equal(token, secret)), None)
 
-    def session_for(self, token: str) -> str:
-        """Make what a signed-in browser holds: not the token, but void once that changes."""
-        return hmac.new(token.encode(errors="replace"), b"booksapi session", "sha256").hexdigest()
+    def _session_of(self, request: Request) -> tuple[Grant, str] | None:
+        """Find the grant and the id of the session that a request's cookie is of, unless that has ended."""
+        if cookie := request.cookies.get(SESSION_COOKIE):
+            for grant, secret in self._secrets:
+                if session_id := self._sessions.id_of(cookie, secret):
+                    self._check_folder()  # without it, no session would seem to have ended
+                    return None if self._sessions.has_ended(session_id) else (grant, session_id)
+        return None
+
+    def sign_in(self, request: Request, token: str) -> str | None:
+        """Return the cookie of a new session, or None if the token is wrong."""
+        if not self._throttle.try_token(request, lambda: self._grant_of(token)):
+            return None
+        with suppress(Unavailable):
+            self.sign_out(request)  # the browser is about to lose its cookie, and could never end that session
+        return self._sessions.begin(token)
+
+    def sign_out(self, request: Request) -> None:
+        """End the request's session, if it has one."""
+        if session := self._session_of(request):
+            _, session_id = session
+            self._sessions.end(session_id)
 
     def _local(self, request: Request) -> Admission:
         """Admit a caller on this machine as the owner, and refuse any other."""
@@ -82,6 +117,7 @@ class Gate:
             _hostname(environ.get("HTTP_HOST", "localhost"))
         )
         if not is_local or any(header in environ for header in _FORWARDING):
+            self._throttle.count(request)
             raise Forbidden(
                 "not_local",
                 "Without a token, only callers on this machine are served, and this request came by another name "
@@ -96,23 +132,23 @@ class Gate:
             return self._local(request)
         scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() == "bearer":
-            if grant := self.grant_of(bearer.strip()):
+            if grant := self._throttle.try_token(request, lambda: self._grant_of(bearer.strip())):
                 return Admission(grant)
             raise Unauthorized(
                 "bad_token", "The token is wrong.", "Send the server's own, as Authorization: Bearer YOUR_TOKEN."
             )
         if in_url := request.args.get("token"):
-            if self.grant_of(in_url) is AGENT:
+            if self._throttle.try_token(request, lambda: AGENT if self._grant_of(in_url) is AGENT else None):
                 return Admission(AGENT, in_url)
             raise Unauthorized(
                 "bad_token",
                 "The token in the URL is not the agent token, and no other may stand there.",
                 "Send it as Authorization: Bearer YOUR_TOKEN.",
             )
-        if session := request.cookies.get(SESSION_COOKIE):
-            for grant, secret in self._secrets:
-                if _equal(session, self.session_for(secret)):
-                    return Admission(grant)
+        if session := self._session_of(request):
+            grant, _ = session
+            return Admission(grant)
+        self._throttle.count(request)
         return Admission(PUBLIC if self._settings.public_read else NOBODY)
 
     def allows_origin(self, origin: str) -> bool:

@@ -9,6 +9,8 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from werkzeug.wsgi import ClosingIterator, get_path_info
 
+from booksapi.web.sessions import SESSION_COOKIE
+
 Headers = list[tuple[str, str]]
 
 REQUEST_ID = "booksapi.request_id"
@@ -38,7 +40,9 @@ def _added_headers(environ: WSGIEnvironment, app_headers: Headers, allows_origin
     elif is_document:
         headers.append(("Referrer-Policy", "same-origin"))
     if all(name.lower() != "cache-control" for name, _ in app_headers):
-        headers.append(("Cache-Control", "private, no-cache"))
+        # Back shows a stored page without asking, even after signing out.
+        is_signed_in = SESSION_COOKIE in environ.get("HTTP_COOKIE", "")
+        headers.append(("Cache-Control", "no-store" if is_signed_in else "private, no-cache"))
     if (origin := environ.get("HTTP_ORIGIN")) and allows_origin(origin):
         headers += [("Access-Control-Allow-Origin", origin), *_CORS_HEADERS]
     return headers

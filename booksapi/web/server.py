@@ -21,6 +21,7 @@ from booksapi.errors import BadRequest, BooksApiError
 from booksapi.library.ingest.processes import Processes, cores
 from booksapi.library.library import OpenLibrary
 from booksapi.web.app import create_app
+from booksapi.web.gate import token_warnings
 from booksapi.web.worker import PATIENCE_SECONDS, PatientWorker
 
 _log = logging.getLogger("booksapi")
@@ -110,6 +111,8 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
 
 def serve(library: OpenLibrary, listener: socket.socket, when_ready: Callable[[], None]) -> None:
     """Serve until SIGTERM or SIGINT, and then raise SystemExit, here and in each worker."""
+    for warning in token_warnings(library.settings):
+        _log.warning("Warning: %s", warning)
     app = create_app(library)
     api_version()  # computed here once, and not in each worker
     _return_freed_memory()

@@ -12,7 +12,6 @@ from booksapi.api.registry import Door
 from booksapi.settings import Settings
 from booksapi.web.addresses import Addresses
 from booksapi.web.gate import Gate
-from booksapi.web.throttle import Throttle
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,6 @@ class Site:
 
     settings: Settings
     gate: Gate
-    throttle: Throttle
     caller_for: Callable[[Grant, Door], Caller]
 
 
@@ -39,13 +37,7 @@ class Visit:
 
 
 def _admitted(to: Site) -> Visit:
-    try:
-        admission = to.gate.admit(request)
-    except Exception:
-        to.throttle.count(request)  # guessing at a token is calling without one
-        raise
-    if admission.grant.is_anonymous:
-        to.throttle.count(request)
+    admission = to.gate.admit(request)
     base = to.settings.public_url or f"{request.scheme}://{request.host}"
     addresses = Addresses(base, admission.url_token)
     return Visit(to.caller_for(admission.grant, Door(addresses.spell_call, pages_url=base, is_remote=True)), addresses)

@@ -3,6 +3,7 @@
 import pytest
 
 from booksapi.api.registry import operations
+from booksapi.web import throttle
 from tests.support.api import Api
 from tests.support.callers import AGENT, FULL, PUBLIC, TOKENS, arguments, bearer
 
@@ -33,7 +34,10 @@ def over_mcp(api, method, query="", **parameters):
         (TOKENS | {"public_read": True}, bearer("wrong"), "", set()),
     ],
 )
-def test_every_operation_under_every_kind_of_caller(open_library, tmp_path, settings, headers, query, allowed):
+def test_every_operation_under_every_kind_of_caller(
+    open_library, tmp_path, monkeypatch, settings, headers, query, allowed
+):
+    monkeypatch.setattr(throttle, "_MOST_WRONG_TOKENS", 600)  # so that each refusal is for the token itself
     api = Api(open_library(**settings), tmp_path, headers)
     book = api.add()
     assert operations().keys() == FULL

@@ -7,12 +7,14 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.callers import bearer
 from tests.support.epubs import story, story_files, write, zipped
 from tests.support.exports import claude
 from tests.support.processes import program
 
 pytestmark = pytest.mark.slow
 HOSTILE = '<img src=x onerror="window.hacked=1"><script>window.hacked=1</script>'
+LAN_HOST = "books.test"  # which a browser trusts less than loopback
 CLOCK = "/book/the-tide-clock"
 
 
@@ -20,7 +22,15 @@ CLOCK = "/book/the-tide-clock"
 def browser():
     path = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+        yield playwright.chromium.launch(
+            executable_path=path,
+            args=[
+                "--disable-background-networking",
+                "--no-proxy-server",
+                f"--host-resolver-rules=MAP {LAN_HOST} 127.0.0.1",
+            ],
+            ignore_default_args=["--disable-back-forward-cache"],  # a person's browser has it
+        )
 
 
 @pytest.fixture
@@ -105,6 +115,32 @@ def test_a_note_is_edited_and_a_conflict_keeps_what_was_typed(visit, product):
     assert product.get(f"{url}/Quill.md")["content"] == "\nMine.\nAll of it."
     page.get_by_role("button", name="Restore").first.click()
     expect(page.locator("article")).to_have_text("Theirs.")
+
+
+@pytest.mark.parametrize(("host", "scripts"), [("127.0.0.1", False), (LAN_HOST, True)])
+def test_after_signing_out_neither_back_nor_the_old_cookie_shows_anything(browser, product, host, scripts):
+    product.settings["token"] = "owner-key"
+    product.serve().call("POST", "/api/todos", {"text": "Buy quinces"}, bearer("owner-key"))
+    assert "BOOKSAPI_TOKEN is short" in product.log
+    with browser.new_context(base_url=f"http://{host}:{product.port}", java_script_enabled=scripts) as context:
+        page = context.new_page()
+        page.goto("/todos")
+        page.locator("[name=token]").fill("owner-key")
+        page.keyboard.press("Enter")
+        expect(page.locator("main")).to_contain_text("Buy quinces")
+        page.goto("/api/todos")
+        page.goto("/todos")
+        (cookie,) = context.cookies()
+        page.get_by_role("button", name="Sign out").click()
+        page.wait_for_url("**/sign-in")
+        for _ in range(3):
+            page.go_back(wait_until="commit")
+            expect(page.locator("body")).to_contain_text(re.compile("token", re.I))
+            assert "quinces" not in page.content()
+    copied = {"Cookie": f"{cookie['name']}={cookie['value']}"}
+    assert {product.call("GET", "/api/todos", headers=copied)[0] for _ in range(20)} == {401}
+    product.stop()
+    assert product.serve().call("GET", "/api/todos", headers=copied)[0] == 401
 
 
 def test_json_in_a_browser_is_indented_and_its_links_can_be_followed(visit):

@@ -2,6 +2,9 @@
 
 import pytest
 
+from booksapi.settings import Settings
+from booksapi.web.gate import token_warnings
+from booksapi.web.sessions import SESSION_COOKIE
 from tests.support.api import Api
 from tests.support.callers import TOKENS, bearer
 
@@ -52,3 +55,45 @@ def test_calls_without_a_token_are_limited(open_library, tmp_path):
         for headers in [{}, {}, bearer("guess"), {}, bearer("agent-key")]
     ] == [200, 200, 401, 429, 200]
     assert api.call("GET", "/api/books").headers["Retry-After"]
+
+
+def test_signing_out_ends_that_session_alone_in_every_server(open_library, tmp_path):
+    laptop, phone = (Api(open_library(**TOKENS), tmp_path) for _ in range(2))
+    for browser in (laptop, phone):
+        browser.call("POST", "/sign-in", data={"token": "owner-key"})
+    assert laptop.call("GET", "/todos").headers["Cache-Control"] == "no-store"
+    cookie = laptop.client.get_cookie(SESSION_COOKIE).value
+
+    def status_of_a_copy():
+        other_server = Api(laptop.library, tmp_path)
+        other_server.client.set_cookie(SESSION_COOKIE, cookie)
+        return other_server.call("GET", "/api/todos").status_code
+
+    assert status_of_a_copy() == 200
+    laptop.call("POST", "/sign-out")
+    assert status_of_a_copy() == 401 and phone.call("GET", "/api/todos").status_code == 200
+    phone.client.set_cookie(SESSION_COOKIE, cookie)
+    phone.library.folder.rename(tmp_path / "unmounted")
+    assert str(tmp_path) not in str(phone.problem(503, "GET", "/api/books"))
+    assert phone.call("POST", "/sign-out").status_code == 503 and not phone.client.get_cookie(SESSION_COOKIE)
+
+
+def test_after_too_many_wrong_tokens_the_right_one_gets_the_same_answer(open_library, tmp_path):
+    api = Api(open_library(**TOKENS, calls_per_minute=3), tmp_path)
+
+    def statuses(token, address="192.0.2.1"):
+        sender = {"environ_base": {"REMOTE_ADDR": address}}
+        return [
+            api.call("GET", "/api/books", bearer(token), **sender).status_code,
+            api.call("GET", f"/api/books?token={token}", **sender).status_code,
+            api.call("POST", "/sign-in", data={"token": token}, **sender).status_code,
+        ]
+
+    assert statuses("guess") == [401, 401, 401]
+    assert statuses("guess") == statuses("agent-key") == [429, 429, 429]
+    assert statuses("agent-key", address="192.0.2.2") == [200, 200, 303]
+
+
+def test_a_short_token_is_warned_of_without_being_shown():
+    (warning,) = token_warnings(Settings(token="a-long-enough-token", agent_token="pear"))
+    assert "BOOKSAPI_AGENT_TOKEN" in warning and "pear" not in warning

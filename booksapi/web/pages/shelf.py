@@ -13,6 +13,7 @@ from booksapi.web.visit import site, visit
 pages = Blueprint("shelf", __name__)
 
 _BOOKS_A_PAGE, _COLOURS = 120, 6
+_KEPT_WHILE_SIGNED_IN = {"Cache-Control": "private, max-age=604800", "Vary": "Cookie"}  # for a week at most
 
 
 def with_covers(books: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -58,4 +59,4 @@ def import_files() -> Response:
 def cover(book: str) -> Response:
     with visit().caller.view() as view:
         picture, media_type = view.cover(book) or abort(404)
-    return Response(picture, mimetype=media_type, headers={"Cache-Control": "private, max-age=604800"})
+    return Response(picture, mimetype=media_type, headers=_KEPT_WHILE_SIGNED_IN)

@@ -5,13 +5,13 @@ import re
 from flask import Blueprint, Response, redirect, request, send_from_directory
 from werkzeug import Response as BaseResponse
 
-from booksapi.web.gate import SESSION_COOKIE
-from booksapi.web.pages.layout import HERE, address, ask, go_to, page
+from booksapi.errors import Unavailable
+from booksapi.web.pages.layout import HERE, address, ask, error_page, go_to, page
+from booksapi.web.sessions import SESSION_COOKIE, SESSION_SECONDS
 from booksapi.web.visit import site, visit
 
 pages = Blueprint("sign_in", __name__)
 
-_SESSION_SECONDS = 90 * 24 * 3600
 _LONGEST_FORM_BYTES = 10_000
 
 
@@ -33,18 +33,17 @@ def sign_in_form() -> BaseResponse:
 @pages.post("/sign-in")
 def sign_in() -> BaseResponse:
     site().gate.check_same_site(request)
-    site().throttle.count(request)
     request.max_content_length = _LONGEST_FORM_BYTES
     token, then = request.form.get("token", "").strip(), request.args.get("then", "")
-    if not site().gate.grant_of(token):
+    if not (cookie := site().gate.sign_in(request, token)):
         return page("sign_in", 401, failed=True)
     # Only a page of this site: a browser takes //host and /\host for another.
     response = redirect(address("") + (then[1:] if re.fullmatch(r"/\w[^\\\x00-\x1f]*", then) else ""), 303)
     is_secure = (site().settings.public_url or request.scheme).startswith("https")
     response.set_cookie(
         SESSION_COOKIE,
-        site().gate.session_for(token),
-        _SESSION_SECONDS,
+        cookie,
+        SESSION_SECONDS,
         path=address(""),
         secure=is_secure,
         httponly=True,
@@ -56,6 +55,14 @@ def sign_in() -> BaseResponse:
 @pages.post("/sign-out")
 def sign_out() -> BaseResponse:
     site().gate.check_same_site(request)
-    response = go_to("sign-in")
+    try:
+        site().gate.sign_out(request)
+        response = go_to("sign-in")
+    except Unavailable as error:
+        detail = (
+            "This browser is signed out, but the library's folder cannot record it: a copy of its cookie would work."
+        )
+        response = error_page(Unavailable(error.code, detail, "To end every session, change the token."))
+    response.headers["Clear-Site-Data"] = '"cache"'  # Chromium keeps even a no-store page in memory for Back
     response.delete_cookie(SESSION_COOKIE, path=address(""))
     return response

@@ -113,6 +113,19 @@ function setUpImport(form) {
   }
 }
 
+// Over plain HTTP a browser ignores the server's Clear-Site-Data, and Back brings a page out of memory.
+function leaveOnceSignedOut(form) {
+  const signedOutAtOpening = stored("signed out");
+  form.addEventListener("submit", () => stored("signed out", Date.now()));
+  addEventListener("pageshow", ({ persisted }) => {
+    if (persisted && stored("signed out") !== signedOutAtOpening) {
+      document.body.replaceChildren();
+      location.reload();
+    }
+  });
+}
+
+document.querySelectorAll("#sign-out").forEach(leaveOnceSignedOut);
 document.querySelectorAll("article[data-book]").forEach(setUpReader);
 document.querySelectorAll("[data-resume]").forEach(offerToResume);
 document.querySelectorAll("#import").forEach(setUpImport);
