@@ -33,7 +33,8 @@ HABITS = [
     "200 in Chinese, Japanese or Korean, else 500; context=40 is a cheap first look. unshown counts further matches "
     "in a long paragraph, which read_context gives whole.",
     "book is an id or part of a title, or _personal for notes on the user. A chapter is part of a title, or its "
-    "number in get_toc, which counts front matter: for the printed number, send 'chapter 20'.",
+    "number in get_toc, which counts front matter: for the printed number, send 'chapter 20' or 'book 6 "
+    "chapter 16'. A part stands for its chapters.",
     "A reply that was cut has next, the call for the rest. max_chars goes up to 40000. An error says what to send.",
     "Notes are Markdown with [[links]]. Optional YAML front matter: title, aliases, type, tags, summary, status "
     "(hypothesis, confirmed, refuted, superseded), superseded_by.",

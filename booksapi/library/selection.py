@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from booksapi.errors import BadRequest, NotFound
 from booksapi.library.book import OpenBook
+from booksapi.library.outline import parse_ref
 from booksapi.model import BookInfo, ChapterInfo, Paragraph, Ref
 from booksapi.search.deadline import Deadline
 from booksapi.search.match.scope import Scope
@@ -65,19 +66,21 @@ class SelectedBook:
         guard = None
         for name in guards:
             if name is not None:
-                guard = book.outline.last_chapter(str(name), guard)
+                guard = book.outline.names.guard(str(name), guard)
         last = guard or book.info.chapters
-        first = 1 if from_chapter is None else book.outline.number(str(from_chapter), last)
+        first = 1 if from_chapter is None else book.outline.names.span(str(from_chapter), last).start
         if first > last:
             raise BadRequest("bad_range", f"from_chapter ({first}) is after to_chapter ({last}).", "Swap them.")
         if chapter is None:
             return cls(book, range(first, last + 1), guard)
-        number = book.outline.number(str(chapter), last)
-        if not first <= number <= last:
+        named = book.outline.names.span(str(chapter), last)
+        if not (chapters := range(max(first, named.start), min(last + 1, named.stop))):
             raise BadRequest(
-                "bad_range", f"chapter ({number}) is outside from_chapter and to_chapter.", "Leave one of them out."
+                "bad_range",
+                f"chapter ({named.start}) is outside from_chapter and to_chapter.",
+                "Leave one of them out.",
             )
-        return cls(book, range(number, number + 1), guard)
+        return cls(book, chapters, guard)
 
     @property
     def key(self) -> int:
@@ -104,11 +107,13 @@ class SelectedBook:
         return self._book.outline[number]
 
     def chapter_named(self, name: ChapterName) -> ChapterInfo:
-        return self.chapter(self._book.outline.number(str(name), self.guard))
+        """Find the chapter to read for a name. A part is opened where its text begins."""
+        chapters = [self.chapter(number) for number in self._book.outline.names.span(str(name), self.guard)]
+        return next((chapter for chapter in chapters if chapter.paragraphs), chapters[0])
 
     def part_of(self, number: int) -> str | None:
         """Return the title of the part that a chapter is in, where its own, such as "Scene II", is a mere number."""
-        return self._book.outline.part_of(number)
+        return self._book.outline.names.part_of(number)
 
     def chapters_fitting(self, asked: str) -> list[int]:
         """Find the chapters whose titles fit, as a title with numerals in any form or as a query."""
@@ -145,8 +150,9 @@ class SelectedBook:
 
     def read_round(self, asked_ref: str, before: int, after: int, max_chars: int) -> Surroundings:
         """Read outwards from a ref, across chapter ends, for as long as the paragraphs fit."""
-        ref = self._book.outline.ref(asked_ref)
+        ref = parse_ref(asked_ref)
         self._check_guard(ref.chapter)
+        self._book.outline.check_ref(ref)
         # One more is read each way, to learn where reading would go on.
         centre, *later = self._book.paragraphs_from(ref, 1 + after + 1, self.chapters[-1])
         earlier = self._book.paragraphs_before(ref, before + 1)

@@ -13,7 +13,12 @@ _TENS = "|".join(word for word in ENGLISH_NUMBERS if word.endswith("ty"))
 _ONES = "|".join(word for word, value in ENGLISH_NUMBERS.items() if value < 10)
 _TOKEN = re.compile(rf"[{CHINESE_NUMERALS}]+|\d+|(?:{_TENS})[- ](?:{_ONES})\b|[^\W\d_{_UNSPACED}]+|[^\W_]")
 _CHAPTER_NUMBER = re.compile(r" (?:(?:chapter|chap|ch|chapitre|kapitel|capitulo) |第 (?=\d+ [章回话] ))?(\d+) ")
-_ONLY_A_NUMBER = re.compile(r" (?:chapter|chap|ch|第) (\d+) (?:[章回话] )?")
+_ONLY_A_NUMBER = re.compile(r" (?:chapter|chap|ch|section|第) (\d+) (?:[章回话] )?")
+# A word and its number, in either order: Book 2, Book the Second, Second Book, 第二卷, 卷二.
+_LABEL = re.compile(r" (?:the |第 )?(?:(?P<word>[^\d ]+) (?:the )?(?P<number>\d+)|(?P<ordinal>\d+) (?P<noun>[^\d ]+)) ")
+_SECTION = re.compile(
+    r"(?:(?:section|sec\.?|chapter|appendix|§|第) ?)?(?P<number>(?:\d+|[a-z])(?:\.\d+)+)(?: ?[节章]|\.)?"
+)
 _MERE_NUMBER = re.compile(r" (?:\S+ )?\d+ (?:\S )?")
 _LONGEST_MERE_NUMBER = 29
 
@@ -46,13 +51,23 @@ def _chapter_number(tokens: str) -> str | None:
     return found[1] if found else None
 
 
-def _places(titles: Sequence[str], fits: Callable[[str], object]) -> list[int]:
-    return [place for place, title in enumerate(titles) if fits(title)]
+def _label(found: re.Match[str] | None) -> tuple[str, str] | None:
+    return (found["word"] or found["noun"], found["number"] or found["ordinal"]) if found else None
+
+
+def _section_number(folded: str) -> str | None:
+    found = _SECTION.match(folded)
+    return found["number"] if found else None
 
 
 def is_mere_number(title: str) -> bool:
     """Tell whether a title, such as "Scene II" or 第三章, numbers its chapter without naming it."""
     return len(title) <= _LONGEST_MERE_NUMBER and bool(_MERE_NUMBER.fullmatch(_tokens(title)))
+
+
+def is_label(name: str) -> bool:
+    """Tell whether a name is a word and a number, as "Book 2", 第二卷 and "Section 2.1" are."""
+    return bool(_LABEL.fullmatch(_tokens(name)) or _SECTION.fullmatch(_folded(name)))
 
 
 class Titles:
@@ -63,28 +78,32 @@ class Titles:
         self._folded = [_folded(title) for title in titles]
         self._tokens = [_tokens(title) for title in titles]
 
-    def _fits(self, asked: str) -> Iterator[list[int]]:
+    def _fits(self, asked: str, among: range | None = None) -> Iterator[list[int]]:
         """Give the places of the titles that fit, for each way of fitting, from the closest to the loosest."""
+
+        def places(titles: list[str], fits: Callable[[str], object]) -> list[int]:
+            return [place for place in (range(len(titles)) if among is None else among) if fits(titles[place])]
+
         asked = one_line(asked)
         folded, tokens = _folded(asked), _tokens(asked)
-        yield _places(self._written, lambda title: title == asked)
-        yield _places(self._folded, lambda title: title == folded)
+        yield places(self._written, lambda title: title == asked)
+        yield places(self._folded, lambda title: title == folded)
+        if section := _SECTION.fullmatch(folded):
+            yield places(self._folded, lambda title: _section_number(title) == section["number"])
         if tokens.strip():
-            yield _places(self._tokens, lambda title: title == tokens)
-            yield _places(self._tokens, lambda title: tokens in title)
+            yield places(self._tokens, lambda title: title == tokens)
+            if label := _label(_LABEL.fullmatch(tokens)):
+                yield places(self._tokens, lambda title: _label(_LABEL.match(title)) == label)
+            yield places(self._tokens, lambda title: tokens in title)
         if number := _ONLY_A_NUMBER.fullmatch(tokens):
             # "Chapter 34" is also the chapter entitled XXXIV, and 第8章 the one entitled 第八回.
-            yield _places(self._tokens, lambda title: _chapter_number(title) == number[1])
+            yield places(self._tokens, lambda title: _chapter_number(title) == number[1])
         elif folded:
-            yield _places(self._folded, _as_part_of_a_title(folded).search)
+            yield places(self._folded, _as_part_of_a_title(folded).search)
 
-    def closest(self, asked: str, among_first: int | None = None) -> list[int]:
-        """List the places of the titles that fit in the closest way that any does."""
-        for places in self._fits(asked):
-            allowed = [place for place in places if among_first is None or place < among_first]
-            if allowed:
-                return allowed
-        return []
+    def closest(self, asked: str, among: range | None = None) -> list[int]:
+        """List the places of the titles that fit in the closest way that any does, of all or among some places."""
+        return next(filter(None, self._fits(asked, among)), [])
 
     def fitting(self, asked: str) -> set[int]:
         """Give the places of the titles that fit in any way."""

@@ -38,3 +38,11 @@ def test_lists_filter_and_page(api):
         [each["chapter"] for each in api.every("chapters", "/api/books/果园/toc", q=q, limit=1)]
         for q in ("梨", "第2回", "桃|园")
     ] == [[1, 3], [2], [2, 3]]
+
+
+def test_a_part_stands_for_its_chapters_in_searching_and_reading(api):
+    api.import_file("a.md", "".join(f"# Book {n}\n## I\nRain.\n## II\nRain.\n" for n in ("One", "Two", "Three")))
+    assert api.refs("a", "rain", chapter="book 2") == ["5:1", "6:1"]
+    assert api.refs("a", "rain", from_chapter="Book Two", to_chapter="Book Two") == ["5:1", "6:1"]
+    assert api.refs("a", "rain", chapter="book 2", to_chapter="book 2 chapter 1") == ["5:1"]
+    assert api.get("/api/books/a/chapters/book 3")["chapter"] == 8

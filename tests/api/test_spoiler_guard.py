@@ -60,3 +60,9 @@ def test_recall_answers_alike_whether_or_not_a_withheld_note_has_the_words(mill)
 def test_a_withheld_note_cannot_be_read_by_its_alias(mill):
     problem = mill.problem(404, "GET", f"{BOOK}/memory/Pedlar?to_chapter=2")
     assert problem["code"] == "note_withheld" and "Corvane" not in str(problem)
+
+
+def test_an_ambiguous_guard_lists_no_later_title(mill):
+    problem = mill.problem(400, "GET", f"{BOOK}/search?q=hat&to_chapter=pedlar")
+    assert "1 (A Pedlar Calls), 3." in problem["detail"] and "withheld" in problem["hint"]
+    assert "Corvane" not in str(problem)

@@ -24,3 +24,11 @@ def test_every_phrase_has_its_chinese():
     templates = "".join(path.read_text("utf-8") for path in (HERE / "templates").iterdir())
     phrases = {phrase for _, phrase in re.findall(r"""say\((["'])(.+?)\1""", templates)}
     assert phrases and phrases <= chinese.keys()
+
+
+def test_long_contents_can_be_filtered_down_to_chapters_without_their_volumes(api):
+    volumes = (f"# Book {book}\n" + "".join(f"## Chapter {n}\nRain.\n" for n in range(1, 81)) for book in (1, 2))
+    api.import_file("a.md", "".join(volumes))
+    assert api.call("GET", "/book/a").text.count("<summary lang") == 2
+    filtered = api.call("GET", "/book/a?q=chapter")
+    assert filtered.status_code == 200 and "Book 2 · Chapter 80" in filtered.text

@@ -49,6 +49,7 @@ class TocEntry(Reply):
     chapter: int
     title: str
     depth: int = Field(description="0 at the top, and one more inside each volume or part.")
+    part: str | None = Field(None, description="With q: what the chapter is part of, where its title is a mere number.")
     paragraphs: int
     chars: int
     time: str | None = Field(None, description="When a conversation began.")
@@ -63,11 +64,12 @@ class Toc(Reply):
     next: Link | None
 
 
-def _entry(chapter: ChapterInfo, digest: Digest | None) -> TocEntry:
+def _entry(chapter: ChapterInfo, part: str | None, digest: Digest | None) -> TocEntry:
     return TocEntry(
         chapter=chapter.number,
         title=chapter.title,
         depth=chapter.depth,
+        part=part,
         paragraphs=chapter.paragraphs,
         chars=chapter.chars,
         time=chapter.started,
@@ -96,5 +98,8 @@ def get_toc(view: View, asked: GetToc) -> Toc:
         return len(chapter.title) + (_DIGEST_FACTOR * len(digest.summary) if digest else 0)
 
     page, rest = paged("get_toc", asked, chapters, size_of)
-    entries = [_entry(chapter, digests.by_chapter.get(chapter.number)) for chapter in page]
+    entries = [
+        _entry(chapter, book.part_of(chapter.number) if asked.q else None, digests.by_chapter.get(chapter.number))
+        for chapter in page
+    ]
     return Toc(book=book.id, total=len(chapters), chapters=entries, next=rest)

@@ -32,7 +32,7 @@ def _grouped(chapters: list[dict[str, Any]]) -> list[Group]:
         return [Group("", chapters)]
     # The level of the volumes: the first at which no one entry holds most of the book.
     for depth in range(_DEEPEST_VOLUME + 1):
-        starts = [at for at, chapter in enumerate(chapters) if chapter["depth"] <= depth]
+        starts = [at for at, chapter in enumerate(chapters) if at == 0 or chapter["depth"] <= depth]
         runs = [chapters[start:end] for start, end in zip(starts, [*starts[1:], len(chapters)], strict=True)]
         if (
             max(map(len, runs)) <= len(chapters) * _MOST_OF_A_BOOK
@@ -54,9 +54,9 @@ def book_page(book: str) -> BaseResponse:
     if book == PERSONAL:
         return go_to("book", PERSONAL, "notes")
     info, q = ask("get_book", book=book), request.args.get("q", "")
-    return page(
-        "book", book=with_covers([info])[0], q=q, groups=_grouped(ask_all("get_toc", "chapters", book=info["id"], q=q))
-    )
+    chapters = ask_all("get_toc", "chapters", book=info["id"], q=q)
+    groups = [Group("", chapters)] if q else _grouped(chapters)  # what a filter leaves need not have its volumes
+    return page("book", book=with_covers([info])[0], q=q, groups=groups)
 
 
 @pages.get("/book/<book>/at/<ref>")
