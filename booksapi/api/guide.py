@@ -30,8 +30,8 @@ QUERY_SYNTAX = {
 
 HABITS = [
     "search shows context characters on either side of a match, and near means within characters. Both default to "
-    "200 in Chinese, Japanese or Korean, else 500; context=40 is a cheap first look. unshown counts further matches "
-    "in a long paragraph, which read_context gives whole.",
+    "200 in Chinese, Japanese or Korean, else 500; context=40 is a cheap first look. A hit in a long paragraph has at "
+    "(92:1~1200): cite it, or send it to read_context to read only round the match.",
     "book is an id or part of a title, or _personal for notes on the user. A chapter is part of a title, or its "
     "number in get_toc, which counts front matter: for the printed number, send 'chapter 20' or 'book 6 "
     "chapter 16'. A part stands for its chapters.",
@@ -41,6 +41,7 @@ HABITS = [
 ]
 
 CONVENTIONS = [
+    "Add format=text to any call: the same reply in far fewer characters, with each line of the book after its ref.",
     "name* is required, name=x has that default. Send parameters in the path, the query, or a JSON or form body; "
     "long text by POST, as a URL holds 8,190 bytes. /api/books_api?action=NAME runs any operation (writes by POST).",
     *HABITS,

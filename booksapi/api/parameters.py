@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field
 
 from booksapi.api.registry import Link, Parameters, again
 from booksapi.model import LARGEST_LIMIT, LARGEST_MAX_CHARS
+from booksapi.search.rank.pages import CutBy
 
 Item = TypeVar("Item")
 
@@ -71,6 +72,7 @@ IfRevision = Annotated[
 DryRun = Annotated[bool, Field(description="Say what would happen, and change nothing.")]
 Reader = Annotated[str | None, Field(description="The page where a person can read a ref: link your citations to it.")]
 Withheld = Annotated[str | None, Field(description="Says that the spoiler guard has left out notes, but not which.")]
+WhyCut = Annotated[CutBy | None, Field(description="Why there is a next page: limit or max_chars.")]
 Speaker = Annotated[
     Literal["user", "assistant", "tool"] | None,
     BeforeValidator(_speaker_named),
@@ -81,6 +83,13 @@ Tags = Annotated[list[str], BeforeValidator(_split_list)]
 
 def withheld_notice(has_withheld: bool) -> str | None:
     return "Notes that cite nothing, or a chapter after to_chapter, were left out." if has_withheld else None
+
+
+def cut_by(rest: Link | None, page_size: int, limit: int) -> CutBy | None:
+    """Say what ended a page that both bounds apply to, if it has a next."""
+    if rest is None:
+        return None
+    return "limit" if page_size == limit else "max_chars"
 
 
 def paged(

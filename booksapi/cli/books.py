@@ -48,7 +48,7 @@ def toc(
 
 def read(
     book: BookArgument,
-    place: Annotated[str, typer.Argument(help="A chapter's number or title, or a ref such as 197:12.")],
+    place: Annotated[str, typer.Argument(help="A chapter's number or title, or a ref such as 197:12 or 92:1~1200.")],
     around: Annotated[int, typer.Option(help="With a ref: how many paragraphs on either side.")] = 3,
     as_json: JsonOption = False,
     library: LibraryOption = None,
@@ -65,6 +65,8 @@ def read(
             after=around,
             max_chars=LARGEST_MAX_CHARS,
         )
+    elif re.fullmatch(r"\d+:\d+~\d+", place):
+        reply = ask_all(library, "read_context", "paragraphs", book=book, ref=place)
     else:
         reply = ask_all(library, "read_chapter", "paragraphs", book=book, chapter=place, max_chars=LARGEST_MAX_CHARS)
     if as_json:

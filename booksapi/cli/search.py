@@ -31,6 +31,8 @@ def _show_hits(reply: dict[str, Any], exact: bool, languages: dict[str, str]) ->
         lines, language = hit["text"].split("\n"), languages[hit.get("book") or reply["book"]]
         for ref, line in zip(hit.get("lines") or [hit["ref"]] * len(lines), lines, strict=True):
             terminal.print_line(ref, highlighted(line, patterns, language))
+        for further in hit.get("further", []):
+            terminal.print_line(further["at"], highlighted(further["text"], patterns, language))
         print()
 
 

@@ -1,12 +1,11 @@
 """A book's chapters without their text: checking refs, searching their titles, and grouping them into blocks."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from booksapi.errors import BadRequest, NotFound, shown
+from booksapi.errors import BadRequest, NotFound
 from booksapi.library.chapter_names import ChapterNames
 from booksapi.model import ChapterInfo, Ref
 from booksapi.search.deadline import Deadline
@@ -18,18 +17,6 @@ from booksapi.text.characters import fold
 
 # Large enough that a long novel is a few blocks, and small enough that one loads in a fraction of a second.
 BLOCK_CHARS = 6_000_000
-_REF = re.compile(r"\[?@?(\d{1,9})\s*[:：]\s*(\d{1,9})\]?")
-
-
-def parse_ref(asked: str) -> Ref:
-    """Read a ref as a caller wrote it, alone or as a citation."""
-    if not (found := _REF.fullmatch(asked.strip())):
-        raise BadRequest(
-            "bad_ref",
-            f"The ref {shown(asked)} is malformed.",
-            "Send chapter:paragraph, such as 197:12, as search gives it.",
-        )
-    return Ref(int(found[1]), int(found[2]))
 
 
 class Extent(NamedTuple):

@@ -18,9 +18,9 @@ from booksapi.search.match.scope import Scope
 from booksapi.search.match.speakers import SpeakerFilter
 from booksapi.search.people.leads import Lead, find_leads
 from booksapi.search.query import Query, Within, parse_query
-from booksapi.search.rank.pages import Order, Searched, page_of
+from booksapi.search.rank.pages import HitPage, Order, Searched, page_of
 from booksapi.search.rank.relevance import Rarities, rarities_in
-from booksapi.search.rank.windows import Window, text_and_lines, widened
+from booksapi.search.rank.windows import text_and_lines, widened
 from booksapi.search.suggest.advice import Adviser, Suggestion
 
 _MOST_TITLED_BOOKS = 20
@@ -135,16 +135,13 @@ class SearchResult:
         scopes = [hits.findings.scope for hits in self._round.books]
         return rarities_in(self.query, scopes, sum(book.chars for book in self._selection.books))
 
-    def page(
-        self, order: Order, context: int | None, offset: int, limit: int, max_chars: int
-    ) -> tuple[list[tuple[SelectedBook, Window]], bool]:
-        """Return one page of entries, each with its book, and whether this round has more."""
+    def page(self, order: Order, context: int | None, offset: int, limit: int, max_chars: int) -> HitPage:
+        """Return one page of this round's entries, each with the place of its book in `books`."""
         searched = []
         for hits in self.books:
             reach = hits.book.usual_reach
             searched.append(Searched(hits.findings, hits.book.titles, reach if context is None else context, reach))
-        page = page_of(searched, order, offset, limit, max_chars, self._rarities)
-        return [(self.books[place].book, window) for place, window in page.windows], page.has_more
+        return page_of(searched, order, offset, limit, max_chars, self._rarities)
 
     def notes(self) -> list[NoteHint]:
         """Find the notes that are named like the terms."""

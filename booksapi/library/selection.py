@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from booksapi.errors import BadRequest, NotFound
 from booksapi.library.book import OpenBook
-from booksapi.library.outline import parse_ref
+from booksapi.library.paragraph_runs import CutText, ParagraphRun, reach_within
+from booksapi.library.places import Place
 from booksapi.model import BookInfo, ChapterInfo, Paragraph, Ref
 from booksapi.search.deadline import Deadline
 from booksapi.search.match.scope import Scope
@@ -40,6 +41,12 @@ def _fitting(paragraphs: Iterable[Paragraph], max_chars: int) -> list[Paragraph]
             break
         kept.append(paragraph)
     return kept
+
+
+def _paragraphs_to_fill(chars: int, chapter: ChapterInfo) -> int:
+    """Say how many paragraphs to read so as to have this many characters, in all likelihood."""
+    likely = _READ_AHEAD_PARAGRAPHS + _READ_AHEAD_FACTOR * chars * chapter.paragraphs // max(chapter.chars, 1)
+    return min(likely, MOST_PARAGRAPHS)
 
 
 class SelectedBook:
@@ -144,13 +151,11 @@ class SelectedBook:
                 f"Chapter {chapter.number} has {chapter.paragraphs} paragraphs.",
                 "Send a smaller start.",
             )
-        likely = _READ_AHEAD_PARAGRAPHS + _READ_AHEAD_FACTOR * max_chars * chapter.paragraphs // max(chapter.chars, 1)
-        count = min(likely, MOST_PARAGRAPHS)
+        count = _paragraphs_to_fill(max_chars, chapter)
         return _fitting(self._book.paragraphs_from(Ref(chapter.number, start), count, chapter.number), max_chars)
 
-    def read_round(self, asked_ref: str, before: int, after: int, max_chars: int) -> Surroundings:
+    def read_round(self, ref: Ref, before: int, after: int, max_chars: int) -> Surroundings:
         """Read outwards from a ref, across chapter ends, for as long as the paragraphs fit."""
-        ref = parse_ref(asked_ref)
         self._check_guard(ref.chapter)
         self._book.outline.check_ref(ref)
         # One more is read each way, to learn where reading would go on.
@@ -164,6 +169,29 @@ class SelectedBook:
             following=next((one.ref for one in later if one.ref > page[-1].ref), None),
             cut_after=sum(one.ref > page[-1].ref for one in later[:after]),
         )
+
+    def read_characters(self, place: Place, before: int, after: int, max_chars: int) -> CutText:
+        """Read about so many characters on either side of a place. A place without an offset is its whole paragraph."""
+        self._check_guard(place.ref.chapter)
+        self._book.outline.check_ref(place.ref)
+        count = _paragraphs_to_fill(max(before, after), self.chapter(place.ref.chapter))
+        centre, *later = self._book.paragraphs_from(place.ref, 1 + count + 1, self.chapters[-1])
+        earlier = self._book.paragraphs_before(place.ref, count + 1)
+        if (place.offset or 0) > len(centre.text):
+            raise NotFound(
+                "ref_not_found",
+                f"There is no {place}: paragraph {place.ref} has {len(centre.text)} characters.",
+                "Take at from search, or send the ref alone.",
+            )
+        run = ParagraphRun([*reversed(earlier), centre, *later])
+        start = run.position_of(centre, place.offset or 0)
+        length = len(centre.text) if place.offset is None else 0
+        sides = len([reach for reach in (before, after) if reach]) or 1
+        most = max(reach_within((max_chars - length) // sides), 0 if length else 1)  # something always comes
+        # The outermost paragraphs show that there is more, unless the book ends there.
+        outermost = [side[count] for side in (earlier, later) if len(side) > count]
+        stretch = run.stretch(start, start + length, min(before, most), min(after, most), outermost)
+        return stretch._replace(cut_after=max(after - most, 0))
 
 
 @dataclass(frozen=True)

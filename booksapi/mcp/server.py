@@ -28,9 +28,9 @@ def _tools(permissions: Permission) -> list[types.Tool]:
             name=name,
             description=each.summary,
             input_schema=schemas[name],
-            annotations=types.ToolAnnotations(
-                read_only_hint=not each.writes, destructive_hint=each.is_destructive if each.writes else None
-            ),
+            annotations=types.ToolAnnotations(destructive_hint=each.is_destructive)
+            if each.writes
+            else types.ToolAnnotations(read_only_hint=True),
         )
         for name, each in offered.items()
     ]

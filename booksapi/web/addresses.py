@@ -42,3 +42,7 @@ class Addresses:
 
     def url(self, link: Link) -> str:
         return self.spell_call(link).url
+
+    def text_url(self, link: Link) -> str:
+        """Write the URL of a call whose reply is to be text."""
+        return self.url(Link(link.operation, {**link.arguments, "format": "text"}))

@@ -18,7 +18,7 @@ Pairs = list[tuple[str, Any]]
 # A note of the largest size, with every byte escaped.
 MAX_BODY_BYTES = 6 * MAX_NOTE_BYTES + 10_000
 _MULTIPART_OVERHEAD = 100_000
-_OF_EVERY_CALL = ("action", "api_version", "pretty", "token")
+_OF_EVERY_CALL = ("action", "api_version", "format", "pretty", "token")
 
 
 class Body(NamedTuple):

@@ -10,7 +10,7 @@ from werkzeug import exceptions
 
 from booksapi.api.arguments import spelled
 from booksapi.api.dispatch import envelope
-from booksapi.errors import BooksApiError, NotFound, TooLarge, WrongMethod, shown
+from booksapi.errors import BadRequest, BooksApiError, NotFound, TooLarge, WrongMethod, shown
 from booksapi.library.notes import MAX_NOTE_BYTES
 from booksapi.web.arguments import MAX_BODY_BYTES
 from booksapi.web.middleware import REQUEST_ID
@@ -32,6 +32,23 @@ def json_response(fields: dict[str, Any], status: int = 200, kind: str = "applic
         is_pretty = "text/html" in request.environ.get("HTTP_ACCEPT", "")
     body = to_json(envelope(common.get("api_version")) | fields, indent=2 if is_pretty else None)
     return Response(body, status, content_type=f"{kind}; charset=utf-8")
+
+
+def wants_text() -> bool:
+    """Tell whether the call asks for text and not JSON."""
+    asked = spelled(g.common.get("format") or "json").lower()
+    if asked not in ("json", "text"):
+        raise BadRequest(
+            "bad_parameter", f"format cannot be {shown(asked)}.", "format: json, or text for compact text."
+        )
+    return asked == "text"
+
+
+def text_response(text: str, status: int) -> Response:
+    """Make a reply of text. Its version is a header, which costs a model nothing."""
+    fields = envelope(g.common.get("api_version"))
+    notice = f"notice: {fields['notice']}\n" if "notice" in fields else ""
+    return Response(notice + text, status, {"X-Api-Version": fields["api_version"]}, mimetype="text/plain")
 
 
 def as_ours(error: Exception) -> BooksApiError:

@@ -17,7 +17,7 @@ def test_describe_is_short_and_every_example_runs(open_library, tmp_path, filled
         api.note(book, "人物/看园的人.md", "老吴。")
         api.send("POST", "/api/todos", text="重读第八回")
     described = api.call("GET", "/api")
-    assert len(described.text) <= 12_000 and described.json == api.get("/api/books_api")
+    assert len(described.text) <= 14_000 and described.json == api.get("/api/books_api")
     assert [each["name"] for each in described.json["operations"]] == list(registry.operations())
     for each in described.json["operations"]:
         example = each["example"]

@@ -89,11 +89,6 @@ def test_overlapping_windows_share_an_entry_of_bounded_length(api):
     assert [ref for hit in hits for ref in hit["refs"]] == [f"1:{n}" for n in range(1, 201)]
 
 
-def test_matches_beyond_the_window_are_counted(api):
-    book = one_chapter(api, f"灯。{'江水东流。' * 500}灯。", language="zh")
-    assert api.search(book, "灯")["hits"][0]["unshown"] == 1
-
-
 def test_max_chars_bounds_a_page_and_one_hit_always_comes(api):
     book = one_chapter(api, *[f"灯。{'江水东流。' * 200}"] * 5, language="zh")
     reply = api.search(book, "灯", max_chars=50)

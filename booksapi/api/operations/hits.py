@@ -3,8 +3,10 @@
 from pydantic import Field
 
 from booksapi.api.registry import Link, Parameters, Reply, link
+from booksapi.library.places import Place
 from booksapi.library.search import SearchResult
 from booksapi.library.selection import SelectedBook, Selection
+from booksapi.model import Ref
 from booksapi.search.query import Within
 from booksapi.search.rank.windows import Window
 
@@ -13,10 +15,16 @@ _HITS_WORTH_RANKING = 10
 _KEPT_BY_A_SUGGESTION = {"from_chapter", "to_chapter", "chapter", "context", "order", "since", "until", "speaker"}
 
 
+class Further(Reply):
+    at: str
+    text: str
+
+
 class Hit(Reply):
     book: str | None = None
     ref: str
     refs: list[str] = Field(description="Every hit in this entry; ref is the first.")
+    at: str | None = Field(None, description="In a long paragraph: ref, and the match's offset. read_context takes it.")
     chapter: int
     chapter_title: str
     part: str | None = Field(None, description="What the chapter is part of, where its title is a mere number.")
@@ -24,7 +32,9 @@ class Hit(Reply):
     time: str | None = None
     text: str = Field(description="Verbatim, with a newline between paragraphs.")
     lines: list[str] | None = Field(None, description="The ref of each line of text, where it spans paragraphs.")
-    unshown: int = Field(0, description="Further matches in the last of these paragraphs, beyond the text.")
+    further: list[Further] | None = Field(None, description="Later matches in the last of these paragraphs.")
+    unshown: int = Field(0, description="How many more matches there did not fit max_chars.")
+    unshown_at: str | None = Field(None, description="Where the first of those is.")
 
 
 class ShortHit(Reply):
@@ -34,14 +44,19 @@ class ShortHit(Reply):
     lines: list[str] | None = Field(None, description="The ref of each line of text, where it spans paragraphs.")
 
 
+def _at(ref: Ref, offset: int | None) -> str | None:
+    return None if offset is None else str(Place(ref, offset))
+
+
 def hit_of(book: SelectedBook, window: Window, names_book: bool) -> Hit:
-    chapter = window.refs[0].chapter
+    chapter, last = window.refs[0].chapter, window.refs[-1]
     speaker, time = window.voice or (None, None)
     refs = list(map(str, window.refs))
     return Hit(
         book=book.id if names_book else None,
         ref=refs[0],
         refs=refs,
+        at=_at(window.refs[0], window.offset),
         chapter=chapter,
         chapter_title=book.chapter(chapter).title,
         part=book.part_of(chapter),
@@ -49,7 +64,9 @@ def hit_of(book: SelectedBook, window: Window, names_book: bool) -> Hit:
         time=time or None,
         text=window.text,
         lines=window.lines,
+        further=[Further(at=str(Place(last, offset)), text=text) for offset, text in window.further] or None,
         unshown=window.unshown,
+        unshown_at=_at(last, window.unshown_offset),
     )
 
 

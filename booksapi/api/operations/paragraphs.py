@@ -13,15 +13,18 @@ from booksapi.api.parameters import (
     ToChapter,
 )
 from booksapi.api.registry import Link, Parameters, Reply, again, operation
-from booksapi.library.selection import MOST_PARAGRAPHS
+from booksapi.library.paragraph_runs import Piece
+from booksapi.library.places import Place
+from booksapi.library.selection import MOST_PARAGRAPHS, SelectedBook
 from booksapi.library.view import View
-from booksapi.model import Paragraph, Ref
+from booksapi.model import LARGEST_MAX_CHARS, Ref
 
 _SHORTEST_STRIDE = 4  # of the links that read on, in paragraphs
 
 
 class ParagraphEntry(Reply):
     ref: str
+    at: str | None = Field(None, description="Where its text begins, if that is inside the paragraph.")
     speaker: str | None = None
     time: str | None = None
     text: str
@@ -32,9 +35,16 @@ class ChapterTitle(Reply):
     title: str
 
 
-def _entries(paragraphs: Iterable[Paragraph]) -> list[ParagraphEntry]:
+def _entries(pieces: Iterable[Piece]) -> list[ParagraphEntry]:
     return [
-        ParagraphEntry(ref=str(ref), text=text, speaker=speaker, time=time) for ref, text, speaker, time in paragraphs
+        ParagraphEntry(
+            ref=str(paragraph.ref),
+            at=str(Place(paragraph.ref, start)) if start else None,
+            text=paragraph.text,
+            speaker=paragraph.speaker,
+            time=paragraph.time,
+        )
+        for paragraph, start in pieces
     ]
 
 
@@ -77,7 +87,7 @@ def read_chapter(view: View, asked: ReadChapter) -> ChapterText:
         chapter=chapter.number,
         chapter_title=chapter.title,
         part=book.part_of(chapter.number),
-        paragraphs=_entries(page),
+        paragraphs=_entries(map(Piece, page)),
         next=leading_to(chapter.number, beyond) if beyond <= chapter.paragraphs else None,
         links={way: leading_to(number) for way, number in neighbours.items() if number in book.chapters},
     )
@@ -85,9 +95,13 @@ def read_chapter(view: View, asked: ReadChapter) -> ChapterText:
 
 class ReadContext(Parameters):
     book: BookName
-    ref: Annotated[str, Field(description="chapter:paragraph, as search gives it.")]
+    ref: Annotated[str, Field(description="chapter:paragraph, or a hit's at, as search gives them.")]
     before: Annotated[int, Field(ge=0, le=MOST_PARAGRAPHS, description="How many paragraphs before it.")] = 3
     after: Annotated[int, Field(ge=0, le=MOST_PARAGRAPHS, description="How many paragraphs after it.")] = 3
+    context: Annotated[
+        int | None,
+        Field(ge=1, le=LARGEST_MAX_CHARS, description="Characters on either side, in place of whole paragraphs."),
+    ] = None
     max_chars: MaxChars = DEFAULT_MAX_CHARS
     to_chapter: ToChapter = None
 
@@ -96,19 +110,23 @@ class Context(Reply):
     book: str
     chapters: list[ChapterTitle]
     paragraphs: list[ParagraphEntry]
-    next: Link | None = Field(description="The paragraphs after these that were asked for and did not fit.")
+    next: Link | None = Field(description="The text after this that was asked for and did not fit.")
     links: dict[str, Link] = Field(description="before and after: reading on either way.")
 
 
-@operation(
-    "GET /api/books/{book}/context",
-    needs=Permission.READ,
-    example=lambda sample: {"book": sample.book, "ref": sample.ref},
-)
-def read_context(view: View, asked: ReadContext) -> Context:
-    """The paragraphs round a ref, across chapter ends. before and after count paragraphs."""
-    book = view.book(asked.book, to_chapter=asked.to_chapter)
-    page, previous, following, cut_after = book.read_round(asked.ref, asked.before, asked.after, asked.max_chars)
+def _context(book: SelectedBook, pieces: list[Piece], rest: Link | None, links: dict[str, Link]) -> Context:
+    numbers = dict.fromkeys(piece.paragraph.ref.chapter for piece in pieces)
+    return Context(
+        book=book.id,
+        chapters=[ChapterTitle(chapter=number, title=book.chapter(number).title) for number in numbers],
+        paragraphs=_entries(pieces),
+        next=rest,
+        links=links,
+    )
+
+
+def _by_paragraphs(book: SelectedBook, centre: Ref, asked: ReadContext) -> Context:
+    page, previous, following, cut_after = book.read_round(centre, asked.before, asked.after, asked.max_chars)
     stride = min(max(asked.before + asked.after, _SHORTEST_STRIDE), MOST_PARAGRAPHS)
 
     def leading_to(ref: Ref, before: int, after: int) -> Link:
@@ -119,11 +137,50 @@ def read_context(view: View, asked: ReadContext) -> Context:
         links["before"] = leading_to(previous, stride, 0)
     if following:
         links["after"] = leading_to(following, 0, stride)
-    numbers = dict.fromkeys(paragraph.ref.chapter for paragraph in page)
-    return Context(
-        book=book.id,
-        chapters=[ChapterTitle(chapter=number, title=book.chapter(number).title) for number in numbers],
-        paragraphs=_entries(page),
-        next=leading_to(following, 0, cut_after - 1) if following and cut_after else None,
-        links=links,
-    )
+    rest = leading_to(following, 0, cut_after - 1) if following and cut_after else None
+    return _context(book, list(map(Piece, page)), rest, links)
+
+
+def _by_characters(book: SelectedBook, place: Place, asked: ReadContext) -> Context:
+    context = asked.context or book.usual_reach
+    before, after = context if asked.before else 0, context if asked.after else 0
+    stretch = book.read_characters(place, before, after, asked.max_chars)
+    stride = min(max(before + after, context), LARGEST_MAX_CHARS)
+
+    def leading_to(edge: Place, reach: int, before: int | None, after: int | None) -> Link:
+        return again("read_context", asked, book=book.id, ref=str(edge), context=reach, before=before, after=after)
+
+    links = {}
+    if stretch.start:
+        links["before"] = leading_to(stretch.start, stride, before=None, after=0)
+    rest = None
+    if stretch.end:
+        links["after"] = leading_to(stretch.end, stride, before=0, after=None)
+        if stretch.cut_after:
+            rest = leading_to(stretch.end, stretch.cut_after, before=0, after=None)
+    return _context(book, stretch.pieces, rest, links)
+
+
+def _counts_characters(place: Place, asked: ReadContext) -> bool:
+    """Tell whether a call reads by characters: it has context, or an at and no count of paragraphs."""
+    if not (asked.before or asked.after):
+        return False
+    return asked.context is not None or (place.offset is not None and not asked.model_fields_set & {"before", "after"})
+
+
+@operation(
+    "GET /api/books/{book}/context",
+    needs=Permission.READ,
+    example=lambda sample: {"book": sample.book, "ref": sample.ref},
+)
+def read_context(view: View, asked: ReadContext) -> Context:
+    """The text round a ref, across chapter ends. before and after count paragraphs; in a long one, send a hit's at
+    (92:1~1200) as ref, and context in characters.
+
+    For an at, context defaults as in search, unless before or after is sent. With context, before=0 or after=0 reads
+    one way only, and a ref without an offset stands for its whole paragraph.
+    """
+    book, place = view.book(asked.book, to_chapter=asked.to_chapter), Place.parse(asked.ref)
+    if _counts_characters(place, asked):
+        return _by_characters(book, place, asked)
+    return _by_paragraphs(book, place.ref, asked)

@@ -14,6 +14,8 @@ from booksapi.api.parameters import (
     Offset,
     PassageLimit,
     ToChapter,
+    WhyCut,
+    cut_by,
 )
 from booksapi.api.registry import Link, Parameters, Reply, again, operation
 from booksapi.library.selection import SelectedBook
@@ -43,6 +45,7 @@ class QuoteVerdict(Reply):
     total: int = Field(description="How many places have it.")
     matches: list[Quoted] = Field(description="In the book's own wording.")
     nearest: Quoted | None = Field(None, description="Where it is absent: the passage most like it, if any is.")
+    cut_by: WhyCut = None
     next: Link | None
 
 
@@ -80,4 +83,11 @@ def check_quote(view: View, asked: CheckQuote) -> QuoteVerdict:
         )
     beyond = asked.offset + len(quoted)
     rest = again("check_quote", asked, offset=beyond) if beyond < total else None
-    return QuoteVerdict(book=book.id, verdict=verdict, total=total, matches=quoted, next=rest)
+    return QuoteVerdict(
+        book=book.id,
+        verdict=verdict,
+        total=total,
+        matches=quoted,
+        cut_by=cut_by(rest, len(quoted), asked.limit),
+        next=rest,
+    )

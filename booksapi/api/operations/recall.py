@@ -16,7 +16,9 @@ from booksapi.api.parameters import (
     Offset,
     Since,
     Until,
+    WhyCut,
     Withheld,
+    cut_by,
     paged,
     withheld_notice,
 )
@@ -59,6 +61,7 @@ class RecalledNotes(Reply):
     notes: list[RecalledNote]
     withheld: Withheld = None
     notice: str | None = Field(None, description="Why recall by meaning gave less than it might.")
+    cut_by: WhyCut = None
     next: Link | None
 
 
@@ -102,5 +105,6 @@ def recall(view: View, asked: Recall) -> RecalledNotes:
         notes=entries,
         withheld=withheld_notice(has_withheld),
         notice=notice,
+        cut_by=cut_by(rest, len(page), asked.limit),
         next=rest,
     )

@@ -1,6 +1,6 @@
 """Searching one book, or all of them."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -37,7 +37,7 @@ from booksapi.api.parameters import (
 from booksapi.api.registry import Door, Link, Parameters, Reply, again, operation
 from booksapi.library.search import SearchRequest, SearchResult
 from booksapi.library.view import View
-from booksapi.search.rank.pages import Order
+from booksapi.search.rank.pages import CutBy, HitPage, Order
 
 _MOST_TITLES, _MOST_BOOKS = 8, 100
 
@@ -93,7 +93,11 @@ class Results(Reply):
     withheld: Withheld = None
     hits: list[Hit]
     advice: Advice | None = None
+    hint: str | None = Field(None, description="Says that offset is past the last entry, and how to go on.")
     reader: Reader = None
+    cut_by: CutBy | Literal["books"] | None = Field(
+        None, description="Why there is a next page: limit, max_chars, or more books than one call covers."
+    )
     next: Link | None
 
 
@@ -123,6 +127,17 @@ def _book_totals(result: SearchResult) -> list[BookTotal]:
     ]
 
 
+def _past_the_end(page: HitPage, offset: int) -> str | None:
+    """Say that a page is empty because of its offset, or the caller would take it that every hit had been seen."""
+    if not page.entries_in_all:
+        return None
+    return (
+        f"offset {offset} is past the end: with this context and max_chars, the hits make "
+        f"{page.entries_in_all} entries. If you changed either, you may have missed hits: start again without offset, "
+        "or go on with from_chapter."
+    )
+
+
 @operation(
     "GET /api/search",
     "GET /api/books/{book}/search",
@@ -143,10 +158,10 @@ def search(view: View, asked: Search, door: Door) -> Results:
     result = view.search(selection, request)
     book = selection.only.id if selection.is_one_book else None
     order = asked.order or ("book" if book else "relevance")
-    entries, has_more = result.page(order, asked.context, asked.offset, asked.limit, asked.max_chars)
+    page = result.page(order, asked.context, asked.offset, asked.limit, asked.max_chars)
     rest = None
-    if has_more:
-        rest = again("search", asked, book=book, offset=asked.offset + len(entries))
+    if page.cut_by:
+        rest = again("search", asked, book=book, offset=asked.offset + len(page.windows))
     elif result.next_book:
         rest = again("search", asked, offset=None, skip_books=result.next_book)
     in_the_book = result.books[0].findings if book and result.total else None
@@ -161,8 +176,10 @@ def search(view: View, asked: Search, door: Door) -> Results:
         chapters=_titled_chapters(result, request, asked.offset, names_book=not book) or None,
         notes=note_pointers(result, selection),
         withheld=withheld_notice(view.withholds_notes_on(selection, result.query)),
-        hits=[hit_of(source, window, names_book=not book) for source, window in entries],
+        hits=[hit_of(result.books[place].book, window, names_book=not book) for place, window in page.windows],
         advice=advice_for(result, selection, asked),
+        hint=_past_the_end(page, asked.offset),
         reader=door.reader_url(book or "{book}") if result.total and not asked.offset else None,
+        cut_by=page.cut_by or ("books" if rest else None),
         next=rest,
     )

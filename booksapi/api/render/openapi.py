@@ -10,6 +10,13 @@ from booksapi.api import guide
 from booksapi.api.registry import Operation, Reply, api_version, tools_for
 
 _SCHEMAS = "#/components/schemas/"
+_FORMAT = {
+    "name": "format",
+    "in": "query",
+    "required": False,
+    "description": "text gives the same reply in fewer characters.",
+    "schema": {"type": "string", "enum": ["json", "text"]},
+}
 
 
 class Problem(Reply):
@@ -34,7 +41,12 @@ def _content(kind: str, name: str) -> dict[str, Any]:
 
 
 def _responses(operation: Operation) -> dict[str, Any]:
-    reply = {"description": "The reply.", "content": _content("application/json", operation.reply.__name__)}
+    reply: dict[str, Any] = {
+        "description": "The reply.",
+        "content": _content("application/json", operation.reply.__name__),
+    }
+    if not operation.writes:
+        reply["content"] |= {"text/plain": {"schema": {"type": "string"}}}
     responses = {"200": reply}
     if "created" in operation.reply.model_fields:
         responses["201"] = reply
@@ -54,6 +66,8 @@ def _described(operation: Operation, schema: dict[str, Any]) -> dict[str, Any]:
             continue
         about = {"name": name, "in": "path" if is_in_path else "query", "required": name in required}
         in_url.append(about | {"description": field.pop("description"), "schema": field})
+    if not operation.writes:
+        in_url.append(_FORMAT)
     described: dict[str, Any] = {
         "operationId": operation.name,
         "description": operation.summary,

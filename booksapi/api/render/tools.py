@@ -11,7 +11,7 @@ from booksapi.api.render.text import as_text
 MOST_TOKENS = 24_000
 _ASCII_CHARS_A_TOKEN, _TOKENS_AN_OTHER_CHAR = 2.5, 1.6
 _SAFETY_MARGIN = 0.8
-# Their names say enough, or the instructions do.
+# Their names say enough, or the summary or the instructions do.
 _UNDESCRIBED = {
     "book",
     "path",
@@ -28,33 +28,43 @@ _UNDESCRIBED = {
     "new_text",
     "skip_books",
     "id",
+    "before",
+    "after",
+    "start",
+    "old_text",
+    "section",
+    "new_path",
+    "restore",
 }
 _NOT_FOR_MODELS = {"dry_run"}
 
 
-def _brief(schema: Mapping[str, Any], describe: bool) -> dict[str, Any]:
-    """Keep of a parameter's schema only what a model needs."""
+def _brief(name: str, schema: Mapping[str, Any], is_known: bool) -> dict[str, Any]:
+    """Keep of a parameter's schema only what a model needs, which is less if an earlier tool has the same."""
     options = [option for option in schema.get("anyOf", [schema]) if option.get("type") != "null"]
     kinds = list(dict.fromkeys(option["type"] for option in options))
     brief: dict[str, Any] = {"type": kinds[0] if len(kinds) == 1 else kinds}
     if len(options) == 1:
         brief |= {key: options[0][key] for key in ("enum", "items") if key in options[0]}
-    if schema.get("default"):
+    if schema.get("default") and not is_known:
         brief["default"] = schema["default"]
-    return brief | ({"description": schema["description"]} if describe and "enum" not in brief else {})
+    if not (is_known or name in _UNDESCRIBED or "enum" in brief):
+        brief["description"] = schema["description"]
+    return brief
 
 
 def input_schemas(tools: list[Operation]) -> dict[str, dict[str, Any]]:
     """Make each tool's schema. A parameter that several tools share is described in the first."""
-    seen: set[str] = set()
+    seen: set[tuple[str, str]] = set()
     schemas = {}
     for tool in tools:
         whole = tool.parameters.model_json_schema()
         properties = {}
         for name, schema in whole["properties"].items():
             if name not in _NOT_FOR_MODELS:
-                properties[name] = _brief(schema, name not in _UNDESCRIBED and schema["description"] not in seen)
-                seen.add(schema["description"])
+                meaning = schema["description"], str(schema.get("default"))
+                properties[name] = _brief(name, schema, is_known=meaning in seen)
+                seen.add(meaning)
         required = {"required": whole["required"]} if "required" in whole else {}
         schemas[tool.name] = {"type": "object", "properties": properties, **required}
     return schemas
@@ -72,7 +82,8 @@ def run_tool(
     """Run an operation, and return its reply with its text. One too long for the model is run again for less."""
     reply = caller.run(tool, arguments.items())
     text = as_text(reply)
-    asked = bind(tool, arguments.items()).model_dump()
+    parameters = bind(tool, arguments.items())
+    asked = parameters.model_dump(include=parameters.model_fields_set | {"max_chars", "limit"})
     while not tool.writes and (tokens := tokens_in(text)) > most_tokens:
         share = _SAFETY_MARGIN * most_tokens / tokens
         smaller = {name: max(1, int(asked[name] * share)) for name in ("max_chars", "limit") if asked.get(name, 1) > 1}

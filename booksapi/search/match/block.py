@@ -127,6 +127,11 @@ class Block:
         following = bisect_right(self._chapter_starts, position)
         return self._chapter_starts[following - 1], self._chapter_starts[following]
 
+    def paragraph_round(self, position: int) -> tuple[int, int]:
+        """Give the start and the end of the paragraph that holds this position."""
+        following = bisect_right(self._paragraph_starts, position)
+        return self._paragraph_starts[following - 1], self._paragraph_starts[following] - 1
+
     def ref_at(self, position: int) -> Ref:
         """Give the ref of the paragraph that holds this position."""
         chapter = bisect_right(self._chapter_starts, position) - 1

@@ -12,6 +12,10 @@ from booksapi.search.rank.relevance import Rarities, relevance
 from booksapi.search.rank.windows import Entries, Window
 
 Order = Literal["book", "reverse", "spread", "relevance"]
+CutBy = Literal["limit", "max_chars"]
+
+# A gap between the windows of one paragraph's matches is shown if it is no longer than a context, or a few sentences.
+_BRIDGES_IN_A_REACH = 2
 
 
 class Searched(NamedTuple):
@@ -27,7 +31,8 @@ class HitPage(NamedTuple):
     """The entries of one page."""
 
     windows: list[tuple[int, Window]]  # each with the index of its book among those searched
-    has_more: bool
+    cut_by: CutBy | None  # what ended the page, if there are more entries
+    entries_in_all: int | None = None  # only where the offset is past them
 
 
 class _EntryAddress(NamedTuple):
@@ -92,6 +97,21 @@ def _ranked(
         yield _EntryAddress(book, entries, int(number - bounds[stretch]))
 
 
+def _with_further_matches(
+    books: Sequence[Searched], page: Sequence[tuple[_EntryAddress, Window]], room: int
+) -> Iterator[tuple[int, Window]]:
+    """Spend what a page has left on the matches that its entries leave unshown. It keeps the same entries."""
+    for (book, entries, entry), window in page:
+        context, reach = books[book].context, books[book].reach
+        if window.unshown and context and room > 0:
+            longest_bridge = min(context, reach // _BRIDGES_IN_A_REACH)
+            fuller = entries.with_further_matches(entry, window, room, longest_bridge)
+            room -= fuller.chars - window.chars
+            yield book, fuller
+        else:
+            yield book, window
+
+
 def page_of(
     books: Sequence[Searched], order: Order, offset: int, limit: int, max_chars: int, rarities: Callable[[], Rarities]
 ) -> HitPage:
@@ -100,15 +120,22 @@ def page_of(
         addresses = _in_reading_order(books, offset, max_chars, backwards=order == "reverse")
     else:
         addresses = _ranked(books, order, offset, max_chars, rarities)
-    windows: list[tuple[int, Window]] = []
-    room, has_more = max_chars, False
-    for book, entries, entry in addresses:
-        window = entries.window(entry) if len(windows) < limit else None
-        if window is None or (windows and len(window.text) > room):
-            has_more = True
+    page: list[tuple[_EntryAddress, Window]] = []
+    room = max_chars
+    cut_by: CutBy | None = None
+    for address in addresses:
+        if len(page) == limit:
+            cut_by = "limit"
             break
-        windows.append((book, window))
+        window = address.entries.window(address.entry)
+        if page and len(window.text) > room:
+            cut_by = "max_chars"
+            break
+        page.append((address, window))
         room -= len(window.text)
+    if offset and not page:
+        return HitPage([], None, entries_in_all=sum(len(entries) for _, entries in _gathered(books, max_chars)))
+    windows = list(_with_further_matches(books, page, room))
     if order == "spread":  # a sample reads best in the book's order
         windows.sort(key=lambda pair: (pair[0], pair[1].refs))
-    return HitPage(windows, has_more)
+    return HitPage(windows, cut_by)

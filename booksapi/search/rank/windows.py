@@ -1,6 +1,5 @@
 """Hits gathered into entries, and the text that an entry shows."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,6 +19,17 @@ _MARGIN = 6
 _LEEWAY = 3
 # An entry's hits span this many contexts at most. With a context on either side, it is then three windows long.
 _CONTEXTS_PER_ENTRY = 4
+# A hit in a paragraph longer than this says where in it the match is.
+_LONG_PARAGRAPH = 600
+# What an excerpt's address is counted as, so that many tiny excerpts cannot make a reply huge.
+_ADDRESS_CHARS = 12
+
+
+class FurtherMatch(NamedTuple):
+    """A later match in an entry's last paragraph, with the text round it."""
+
+    offset: int  # in the paragraph
+    text: str
 
 
 class Window(NamedTuple):
@@ -29,7 +39,16 @@ class Window(NamedTuple):
     text: str
     lines: list[str] | None  # the ref of each line, where the text spans paragraphs
     voice: tuple[str, str] | None  # in a chat archive, its first hit's speaker and time
-    unshown: int  # matches in these paragraphs that lie beyond the text
+    span: tuple[int, int]  # of the text, in its block
+    offset: int | None  # of the first hit's match, if its paragraph is long
+    unshown: int  # matches in the last paragraph that lie beyond all that is shown
+    unshown_offset: int | None  # of the first of those
+    further: tuple[FurtherMatch, ...] = ()
+
+    @property
+    def chars(self) -> int:
+        """How much of a page's budget it takes."""
+        return len(self.text) + sum(len(each.text) + _ADDRESS_CHARS for each in self.further)
 
 
 def _best_cut(block: Block, first: int, last: int, ideal: int) -> int:
@@ -121,22 +140,29 @@ class Entries:
     def __len__(self) -> int:
         return len(self.firsts)
 
-    def _match_ends_of(self, hit: int) -> Sequence[int]:
-        """List where each match in one hit's paragraph ends."""
-        hits = self.found.hits.data
-        beyond = hits[hit + 1] if hit + 1 < len(hits) else None
-        return self.found.matches.ends.data[hits[hit] : beyond]
+    def _hits_of(self, entry: int) -> slice:
+        # An array's `data` gives plain integers, which for so few is quicker than calling NumPy.
+        firsts = self.firsts.data
+        return slice(firsts[entry], firsts[entry + 1] if entry + 1 < len(firsts) else self.anchors.size)
+
+    def _matches_of(self, hit: int) -> list[tuple[int, int]]:
+        """List where each match in one hit's paragraph starts and ends."""
+        hits, (starts, ends) = self.found.hits.data, self.found.matches
+        matches = slice(hits[hit], hits[hit + 1] if hit + 1 < len(hits) else None)
+        return list(zip(starts.data[matches], ends.data[matches], strict=True))
+
+    def _unshown(self, matches: list[tuple[int, int]], end: int) -> tuple[int, int | None]:
+        """Count the matches of one paragraph that lie beyond a position, and give the offset of the first."""
+        starts = [match_start for match_start, match_end in matches if match_end > end]
+        return (len(starts), starts[0] - self.found.block.paragraph_round(starts[0])[0]) if starts else (0, None)
 
     def window(self, entry: int) -> Window:
         """Make the text and the refs that one entry shows."""
-        # An array's `data` gives plain integers, which for so few is quicker than calling NumPy.
-        block, firsts = self.found.block, self.firsts.data
-        beyond = firsts[entry + 1] if entry + 1 < len(firsts) else self.anchors.size
-        hits = slice(firsts[entry], beyond)
+        block, hits = self.found.block, self._hits_of(entry)
         start, end = min(self.cores.starts.data[hits]), max(self.cores.ends.data[hits])
         # The last paragraph may go on, with more matches in it.
-        later_ends = self._match_ends_of(beyond - 1)
-        for match_end in later_ends:
+        later_matches = self._matches_of(hits.stop - 1)
+        for _, match_end in later_matches:
             if match_end - end <= 2 * self._context and match_end - start <= self._longest:
                 end = max(end, match_end)
         start, end = widened(block, start, end, self._context, self._max_chars)
@@ -145,4 +171,43 @@ class Entries:
         voice = None
         if block.speakers:
             voice = block.speakers.of(int(block.paragraphs_at(self.anchors.starts[hits])[0]))
-        return Window(refs, text, lines, voice, unshown=sum(match_end > end for match_end in later_ends))
+        anchor = self.anchors.starts.data[hits.start]
+        opening, close = block.paragraph_round(anchor)
+        offset = anchor - opening if close - opening > _LONG_PARAGRAPH else None
+        return Window(refs, text, lines, voice, (start, end), offset, *self._unshown(later_matches, end))
+
+    def with_further_matches(self, entry: int, window: Window, room: int, longest_bridge: int) -> Window:
+        """Show the matches that a window left unshown, for as long as they take no more than `room` characters.
+
+        A match is joined to the text before it across a gap of up to `longest_bridge`, and else stands apart.
+        """
+        block, matches = self.found.block, self._matches_of(self._hits_of(entry).stop - 1)
+        opening, close = block.paragraph_round(matches[0][0])
+        spans, offsets = [window.span], []
+        room -= window.span[1] - window.span[0] - len(window.text)  # white space that a longer text would keep
+        for match_start, match_end in matches:
+            shown_start, shown_end = spans[-1]
+            if match_end <= shown_end:
+                continue
+            start, end = widened(block, match_start, match_end, self._context, self._max_chars)
+            end = min(end, close)
+            is_joined = start - shown_end <= longest_bridge
+            room -= end - shown_end if is_joined else end - start + _ADDRESS_CHARS
+            if room < 0:
+                break
+            if is_joined:
+                spans[-1] = shown_start, end
+            else:
+                spans.append((start, end))
+                offsets.append(match_start - opening)
+        text, lines = text_and_lines(block, *spans[0])
+        texts = (block.text(*span).strip() for span in spans[1:])
+        unshown, unshown_offset = self._unshown(matches, spans[-1][1])
+        return window._replace(
+            text=text,
+            lines=lines,
+            span=spans[0],
+            further=tuple(map(FurtherMatch, offsets, texts)),
+            unshown=unshown,
+            unshown_offset=unshown_offset,
+        )

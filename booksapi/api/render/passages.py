@@ -1,0 +1,125 @@
+"""A book's words in a reply's text: each line after its ref, under its chapter's title."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from booksapi.api.render.values import inline
+
+Passage = Mapping[str, Any]
+
+_GIVEN_ABOVE = "(above)"
+_SHORTEST_OVERLAP = 12  # fewer characters may be alike by chance
+_IN_THE_HEADING = ("book", "part", "chapter_title")
+_IN_THE_LINES = ("ref", "refs", "last_ref", "at", "chapter", "text", "lines", "around", "further")
+_AFTER_THE_LINES = ("unshown", "unshown_at")
+_LAID_OUT = frozenset([*_IN_THE_HEADING, *_IN_THE_LINES, *_AFTER_THE_LINES])
+
+
+class _Line(NamedTuple):
+    label: str  # a ref, or an at
+    text: str
+
+    @property
+    def ref(self) -> str:
+        return self.label.partition("~")[0]
+
+
+def is_passage(item: Mapping[str, Any]) -> bool:
+    return "ref" in item and "text" in item
+
+
+class ChapterTitles:
+    """The chapters whose titles one reply has given so far, so that it gives none twice."""
+
+    def __init__(self) -> None:
+        self._given: set[tuple[str | None, str]] = set()
+
+    def is_new(self, book: str | None, chapter: str) -> bool:
+        """Tell whether a chapter's title is still to be given, and count it as given."""
+        is_new = (book, chapter) not in self._given
+        self._given.add((book, chapter))
+        return is_new
+
+    def once_in(self, row: Mapping[str, Any]) -> Mapping[str, Any]:
+        """Take the title out of a table's row about a chapter, if it has been given."""
+        if "chapter" in row and "title" in row and not self.is_new(row.get("book"), str(row["chapter"])):
+            return {**row, "title": _GIVEN_ABOVE}
+        return row
+
+
+def _chapter_of(passage: Passage) -> tuple[str | None, str]:
+    return passage.get("book"), passage["ref"].partition(":")[0]
+
+
+def _heading(passage: Passage, titles: ChapterTitles) -> str:
+    book, chapter = _chapter_of(passage)
+    if not passage.get("chapter_title"):
+        names = [book]
+    elif titles.is_new(book, chapter):
+        names = [passage.get(key) for key in _IN_THE_HEADING]
+    else:
+        names = [book, f"{chapter} {_GIVEN_ABOVE}"]
+    return " | ".join(inline(name) for name in names if name)
+
+
+def _quote_line(passage: Passage) -> _Line:
+    """Write a quote once, marked inside its surroundings. They have no refs of their own, so it is one line."""
+    refs = "-".join(filter(None, [passage["ref"], passage.get("last_ref")]))
+    marked = f"⟦{passage['text']}⟧"
+    if passage["text"] in passage["around"]:
+        marked = passage["around"].replace(passage["text"], marked, 1)
+    return _Line(refs, marked.replace("\n", " ¶ "))
+
+
+def _labelled_lines(passage: Passage) -> list[_Line]:
+    """Give each line of a passage with its ref, or with its `at` if it has one."""
+    if "around" in passage:
+        return [_quote_line(passage)]
+    texts = passage["text"].split("\n")
+    refs = passage.get("lines") or [passage["ref"]] * len(texts)
+    labels = [passage.get("at", ref) if ref == passage["ref"] else ref for ref in refs]
+    further = [_Line(each["at"], line) for each in passage.get("further", []) for line in each["text"].split("\n")]
+    return [*map(_Line, labels, texts), *further]
+
+
+def _joined(earlier: str, later: str) -> str | None:
+    """Make one text of two pieces of a paragraph, if they overlap."""
+    if later in earlier:
+        return earlier
+    if earlier in later:
+        return later
+    start = earlier.find(later[:_SHORTEST_OVERLAP])
+    return earlier[:start] + later if start >= 0 and later.startswith(earlier[start:]) else None
+
+
+def _without_overlaps(passages: Sequence[Passage]) -> list[list[_Line]]:
+    """Give each passage's lines. A first line that overlaps the line before it becomes part of that."""
+    shown: list[list[_Line]] = []
+    previous: list[_Line] = []  # the last passage that has kept a line
+    previous_book = None
+    for passage in passages:
+        lines = _labelled_lines(passage)
+        is_same_paragraph = previous and (previous_book, previous[-1].ref) == (passage.get("book"), lines[0].ref)
+        if is_same_paragraph and (text := _joined(previous[-1].text, lines[0].text)):
+            label = max(previous[-1].label, lines.pop(0).label, key=lambda label: "~" in label)
+            previous[-1] = _Line(label, text)
+        shown.append(lines)
+        previous, previous_book = lines or previous, passage.get("book")
+    return shown
+
+
+def passage_lines(passages: Sequence[Passage], titles: ChapterTitles) -> Iterator[str]:
+    """Write passages, with a heading where the chapter changes, and their other fields where those change."""
+    chapter, about = None, ""
+    for passage, lines in zip(passages, _without_overlaps(passages), strict=True):
+        if _chapter_of(passage) != chapter:
+            chapter, about = _chapter_of(passage), ""
+            if heading := _heading(passage, titles):
+                yield f"## {heading}"
+        fields = " | ".join(f"{key} {inline(value)}" for key, value in passage.items() if key not in _LAID_OUT)
+        if fields != about:
+            about = fields
+            yield f"### {fields}".rstrip()
+        yield from (f"[{label}] {text}" for label, text in lines)
+        if "unshown" in passage:
+            yield f"+{passage['unshown']} unshown, from {passage['unshown_at']}"
