@@ -121,6 +121,20 @@ class Paragraph(NamedTuple):
     time: str | None = None
 
 
+class BookRef(NamedTuple):
+    book: str
+    ref: Ref
+
+
+class Person(NamedTuple):
+    name: str  # the one that is used most
+    other_names: dict[str, BookRef]  # each with the place that ties it to the person
+    mentions: int
+    first: BookRef
+    intro: str
+    intro_ref: BookRef
+
+
 class IndexedPart(NamedTuple):
     """What the index holds of a chapter's title, or of a run of its paragraphs."""
 

@@ -183,6 +183,7 @@ _MODULE_ORDER = [
     "contents",
     "search",
     "trace",
+    "cast",
     "quotes",
     "paragraphs",
     "notes",

@@ -1,4 +1,4 @@
-"""The text and outlines that a process keeps. A book's keys hold its text's hash, so they cannot be stale."""
+"""The text, outlines and people that a process keeps. A book's keys hold its text's hash, so they cannot be stale."""
 
 import threading
 from collections.abc import Callable, Hashable
@@ -7,12 +7,16 @@ from typing import Generic, NamedTuple, TypeVar
 from cachetools import LRUCache
 
 from booksapi.library.outline import Outline
+from booksapi.model import Person
 from booksapi.search.match.block import Block
+from booksapi.search.people.cast.languages import BlockNames
 
 Value = TypeVar("Value")
 
 _MOST_CHAPTERS = 50_000
 _CHAPTERS_AN_OUTLINE_WEIGHS = 20  # before any of its own
+_MOST_PEOPLE = 3000
+_TEXT_BYTES_PER_NAME_BYTE = 8
 
 
 class Cache(Generic[Value]):
@@ -48,10 +52,16 @@ class Cache(Generic[Value]):
 class Caches(NamedTuple):
     outlines: Cache[Outline]
     blocks: Cache[Block]
+    block_names: Cache[BlockNames]
+    casts: Cache[list[Person]]
+    namesakes: Cache[list[Person]]  # apart from the casts, so that looking up one name never waits for a whole cast
 
     @classmethod
     def of(cls, megabytes: int) -> "Caches":
         return cls(
             Cache(_MOST_CHAPTERS, lambda outline: _CHAPTERS_AN_OUTLINE_WEIGHS + len(outline.chapters)),
             Cache(megabytes << 20, lambda block: block.nbytes),
+            Cache((megabytes << 20) // _TEXT_BYTES_PER_NAME_BYTE, lambda names: names.nbytes),
+            Cache(_MOST_PEOPLE, lambda people: 1 + len(people)),
+            Cache(_MOST_PEOPLE, lambda people: 1 + len(people)),
         )

@@ -17,6 +17,7 @@ from booksapi.library.notes.changes import NoteEditor
 from booksapi.library.notes.hints import NoteHints
 from booksapi.library.notes.reader import NoteReader
 from booksapi.library.notes.todos import TodoList
+from booksapi.library.people import People
 from booksapi.library.search import SearchRequest, SearchResult
 from booksapi.library.selection import ChapterName, SelectedBook, Selection
 from booksapi.library.snapshot import Snapshot
@@ -102,6 +103,9 @@ class View:
     def withholds_notes_on(self, selection: Selection, query: Query) -> bool:
         """Tell whether the spoiler guard keeps a search from naming a note, or from using its aliases."""
         return self._hints(selection).withholds_any(query)
+
+    def people(self, selection: Selection) -> People:
+        return People(selection, self._library.caches, self._deadline())
 
     def check_quote(self, book: SelectedBook, quote: str, limit: int, offset: int = 0) -> Judgement:
         return judge_quote(book.text(self._deadline()), quote, limit, offset)

@@ -10,6 +10,7 @@ PUBLIC = {
     "get_toc",
     "search",
     "trace",
+    "cast",
     "check_quote",
     "read_chapter",
     "read_context",

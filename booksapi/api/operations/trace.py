@@ -7,6 +7,7 @@ from pydantic import Field
 
 from booksapi.access import Permission
 from booksapi.api.dates import speaker_filter_of
+from booksapi.api.operations.cast import OtherNames, other_names
 from booksapi.api.operations.hits import (
     Advice,
     NotePointer,
@@ -70,6 +71,7 @@ class Shape(Reply):
     book: str
     total: int
     terms: list[TermCount]
+    other_names: list[OtherNames] | None = None
     first: ShortHit | None
     last: ShortHit | None
     timeline: list[Range] = Field(description="The ranges of chapters that have hits.")
@@ -115,6 +117,7 @@ def trace(view: View, asked: Trace) -> Shape:
         book=book.id,
         total=result.total,
         terms=term_counts(result, with_forms=True),
+        other_names=other_names(view, book.id, asked.to_chapter, result.query),
         first=_short_hit(hits, 0) if hits else None,
         last=_short_hit(hits, -1) if hits else None,
         timeline=_timeline(by_chapter),

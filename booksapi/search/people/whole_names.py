@@ -93,7 +93,7 @@ def _holds_together(scope: Scope, text: str, before: _Side) -> bool:
     return True
 
 
-def _is_bound(scope: Scope, text: str, part: str) -> bool:
+def is_bound(scope: Scope, text: str, part: str) -> bool:
     """Tell whether the part hardly occurs but in this text."""
     return _count(scope, text) >= max(_LEAST_BOUND_COUNT, _LEAST_BOUND_SHARE * _count(scope, part))
 
@@ -102,9 +102,9 @@ def trimmed(scope: Scope, text: str) -> str:
     """Drop the function characters at the string's edges, unless they belong to it, as in 令狐冲 and 哪吒."""
     while len(text) > 1:
         first, last = text[0], text[-1]
-        if first in SELDOM_FIRST and (first in PARTICLES or not _is_bound(scope, text, text[1:])):
+        if first in SELDOM_FIRST and (first in PARTICLES or not is_bound(scope, text, text[1:])):
             text = text[1:]
-        elif last in SELDOM_LAST and (last in PARTICLES | SPEECH or not _is_bound(scope, text, text[:-1])):
+        elif last in SELDOM_LAST and (last in PARTICLES | SPEECH or not is_bound(scope, text, text[:-1])):
             text = text[:-1]
         else:
             break
@@ -117,7 +117,7 @@ def _has_grammar_inside(scope: Scope, text: str) -> bool:
         if text[at] in PARTICLES:
             return True
         if text[at] in SELDOM_IN_A_TERM:
-            belongs = _is_bound(scope, text, text[at:]) and _is_bound(scope, text, text[: at + 1])
+            belongs = is_bound(scope, text, text[at:]) and is_bound(scope, text, text[: at + 1])
             if not belongs:
                 return True
     return False
@@ -163,12 +163,22 @@ def _two_word_names(word: str, occurrence: _Occurrence) -> Iterator[str]:
         yield fold(word + after[0])
 
 
+def _capitalised(occurrences: list[_Occurrence]) -> list[_Occurrence]:
+    return [each for each in occurrences if each.stretch.block.text(each.start, each.start + 1).isupper()]
+
+
+def is_mostly_capitalised(scope: Scope, word: str) -> bool:
+    """Tell whether a word has a capital as a name does, and not only where it opens a sentence."""
+    occurrences = _sampled_occurrences(scope, word)
+    return len(_capitalised(occurrences)) >= _NAME_CAPITALISED * len(occurrences)
+
+
 def whole_name(scope: Scope, word: str) -> str | None:
     """Give the name that a word is, with the capitalised word that mostly stands beside it; None if it is no name."""
     occurrences = _sampled_occurrences(scope, word)
-    capitalised = [each for each in occurrences if each.stretch.block.text(each.start, each.start + 1).isupper()]
+    capitalised = _capitalised(occurrences)
     pairs = Counter(name for occurrence in capitalised for name in _two_word_names(word, occurrence))
     pair, count = pairs.most_common(1)[0] if pairs else (word, 0)
     if count > max(_PAIRED_OF_CAPITALISED * len(capitalised), _PAIRED_OF_ALL * len(occurrences)):
         return pair
-    return word if len(capitalised) >= _NAME_CAPITALISED * len(occurrences) else None
+    return word if is_mostly_capitalised(scope, word) else None

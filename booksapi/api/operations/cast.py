@@ -1,0 +1,98 @@
+"""Who is in a book, and what else each is called."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from booksapi.access import Permission
+from booksapi.api.parameters import BookName, ToChapter
+from booksapi.api.registry import Parameters, Reply, operation
+from booksapi.errors import BadRequest
+from booksapi.library.view import View
+from booksapi.model import Person
+from booksapi.search.query import Query
+from booksapi.text.characters import fold
+from booksapi.text.normal_form import one_line
+
+_MOST_PEOPLE, _LONGEST_NAME = 500, 80
+# Each name that is looked up takes some milliseconds, and a query may have dozens of terms.
+_MOST_LOOKED_UP = 4
+_QUOTATION_MARKS = '"“”「」『』 '
+_NOBODY = "Nobody by this name was found in these chapters. search finds any text, and suggests spellings."
+
+
+class Cast(Parameters):
+    book: BookName
+    q: Annotated[str | None, Field(max_length=_LONGEST_NAME, description="Any one name of a person.")] = None
+    to_chapter: ToChapter = None
+    limit: Annotated[int, Field(ge=1, le=_MOST_PEOPLE, description="The most entries in one reply.")] = 20
+
+
+class Introduction(Reply):
+    ref: str
+    text: str
+
+
+class PersonEntry(Reply):
+    name: str = Field(description="The name that is used most.")
+    names: list[str] = Field(description="The other names, the most used first.")
+    count: int = Field(description="Mentions by any of the names.")
+    first: str = Field(description="The ref of the first mention.")
+    intro: Introduction
+    name_refs: list[str] = Field([], description="For each of names in turn, the ref that ties it to this person.")
+
+
+class CastList(Reply):
+    book: str
+    people: list[PersonEntry]
+    more: bool = Field(False, description="A higher limit gives more people.")
+    hint: str | None = None
+
+
+class OtherNames(Reply):
+    term: str
+    names: list[str] = Field(description="This person's names that the query lacks; join them to it with |.")
+
+
+def other_names(view: View, book: str, to_chapter: int | str | None, query: Query) -> list[OtherNames] | None:
+    """Name what else the people in a query are called, by all that has been read up to `to_chapter`."""
+    people = view.people(view.select(book, to_chapter=to_chapter))
+    patterns = [pattern.text for term in query.wanted for pattern in term.patterns]
+    known = set(map(fold, patterns))
+    entries = []
+    for asked in patterns[:_MOST_LOOKED_UP]:
+        if names := [name for name in people.names_with(asked) if fold(name) not in known]:
+            known.update(map(fold, names))
+            entries.append(OtherNames(term=asked, names=names))
+    return entries or None
+
+
+def _entry(person: Person) -> PersonEntry:
+    return PersonEntry(
+        name=person.name,
+        names=list(person.other_names),
+        count=person.mentions,
+        first=str(person.first.ref),
+        intro=Introduction(ref=str(person.intro_ref.ref), text=person.intro),
+        name_refs=[str(each.ref) for each in person.other_names.values()],
+    )
+
+
+@operation("GET /api/books/{book}/cast", needs=Permission.READ, example=lambda sample: {"book": sample.book})
+def cast(view: View, asked: Cast) -> CastList:
+    """The people, most mentioned first, with other names and the sentence that introduces each. With q: who is this?
+
+    They are found by rules, from the chapters up to to_chapter alone. Names that the text does not plainly tie
+    together stay apart, so one person may have two entries. A name that several share gives each of them.
+    """
+    selection = view.select(asked.book, to_chapter=asked.to_chapter)
+    people, name = view.people(selection), one_line(asked.q or "").strip(_QUOTATION_MARKS)
+    if "|" in name:
+        raise BadRequest("bad_query", "q is one name, and this has several.", "Ask for each in a call of its own.")
+    found = people.called(name, asked.limit + 1) if name else people.most_mentioned(asked.limit + 1)
+    return CastList(
+        book=selection.only.id,
+        people=[_entry(person) for person in found[: asked.limit]],
+        more=len(found) > asked.limit,
+        hint=_NOBODY if name and not found else None,
+    )

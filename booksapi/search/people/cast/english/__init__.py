@@ -1,0 +1,1 @@
+"""People in English, where capitals mark a name but do not say whose it is."""
