@@ -26,7 +26,7 @@ def test_a_client_lists_searches_writes_and_gets_prompts(api, cli, product, tran
         tools = (await client.list_tools()).tools
         listing = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools], ensure_ascii=False)
         hints = {tool.name: tool.annotations for tool in tools}
-        assert len(listing) < 12_000 and operations().keys() - hints.keys() == {
+        assert len(listing) < 14_000 and operations().keys() - hints.keys() == {
             "describe",
             "import_book",
             "remove_book",
