@@ -1,17 +1,11 @@
 """What the book has that is spelled nearly like something it does not have."""
 
-import json
 import math
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
-from functools import cache
-from importlib.metadata import distribution
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
@@ -19,6 +13,7 @@ from booksapi.search.match.block import Stretch
 from booksapi.search.match.scope import Scope, count_forms
 from booksapi.search.match.spans import Positions, Spans
 from booksapi.search.query import phrase
+from booksapi.search.suggest.likeness import are_look_alikes, sound_alike, sounds_like
 from booksapi.text.characters import UNSPACED, codes_of, fold, fold_table, kind_table
 from booksapi.text.common_words import SELDOM_IN_A_TERM
 from booksapi.text.words import word_keys
@@ -48,16 +43,6 @@ _LONGEST_WITH_ONE_SLIP, _LONGEST_WITH_TWO_SLIPS = 4, 9
 # A word may be two run together. Only so many of its letters are tried as the place of the missing space.
 _LETTERS_TRIED_FOR_A_SPACE = 30
 
-_EVERYDAY_HAN = range(0x4E00, 0xA000)
-_READINGS_PER_CHARACTER = 2  # any further ones are rare
-_LOOK_ALIKES = """
-己已巳 未末 戊戌戍戎 日曰 土士 人入八 千干于 天夭夫 大太犬 王玉主壬 刀刁力 贝见 鸟乌 今令 侯候 荼茶 祟崇 汩汨
-盲肓 赢嬴羸 冶治 折拆析 拔拨 博搏傅 辨辩辫 薛薜 蓝篮 管菅 梁粱 裴斐 钧钓钩 准淮 睢雎 毫亳 宫官 母毋 免兔 历厉
-待侍 徒徙 暑署 要耍 竟竞 壶壸 逢逄 刺剌 孤狐弧 苟荀旬 彧或 郤却郄 晁昆 惇淳 懿壹 璋漳 瑜愉 绍昭 逵达 袭龚
-黛戴 钗叉 湿温 疹诊珍 喂畏 烧浇绕 蜜密 幕墓暮慕 住往 问间 休体
-"""
-# Sounds that many speakers do not tell apart.
-_MERGED_SOUNDS = {re.compile(r"^([zcs])h"): r"\1", re.compile("ng$"): "n", re.compile("^l"): "n"}
 
 
 class Spelling(NamedTuple):
@@ -67,43 +52,9 @@ class Spelling(NamedTuple):
     likelihood: float
 
 
-class _Sounds(NamedTuple):
-    """The sounds of each Han character, and the codes of the characters that have each sound."""
-
-    by_character: dict[str, set[str]]
-    codes_by_sound: dict[str, list[int]]
-
-
-@cache
-def _sound_of(reading: str) -> str:
-    """Drop a reading's tone, and merge the sounds that speakers confuse."""
-    sound = fold(reading)
-    for pattern, replacement in _MERGED_SOUNDS.items():
-        sound = pattern.sub(replacement, sound)
-    return sound
-
-
-@cache
-def _sounds() -> _Sounds:
-    # Read from its file, since importing pypinyin would load its phrases too: 50 MB, and half a second.
-    path = Path(str(distribution("pypinyin").locate_file("pypinyin/pinyin_dict.json")))
-    by_character, codes_by_sound = defaultdict(set), defaultdict(list)
-    for number, readings in json.loads(path.read_bytes()).items():
-        code = int(number)
-        if code not in _EVERYDAY_HAN:
-            continue
-        for sound in map(_sound_of, readings.split(",")[:_READINGS_PER_CHARACTER]):
-            by_character[chr(code)].add(sound)
-            codes_by_sound[sound].append(code)
-    return _Sounds(dict(by_character), dict(codes_by_sound))
-
-
 def _likeness(typed: str, found: str) -> float:
-    """Say how easily one character is written for the other, from 0 to 1."""
-    sounds = _sounds().by_character
-    if sounds.get(typed, set()) & sounds.get(found, set()):
-        return 1.0
-    if any(typed in group and found in group for group in _LOOK_ALIKES.split()):
+    """Say how easily one character is typed for the other, from 0 to 1."""
+    if sound_alike(typed, found) or are_look_alikes(typed, found):
         return 1.0
     return _NEIGHBOUR_LIKENESS if abs(ord(typed) - ord(found)) <= _NEIGHBOURING_CODES else 0.0
 
@@ -129,18 +80,9 @@ def _with_any_between(scope: Scope, left: str, right: str) -> Counter[str]:
     return Counter({text: count for text, count in found.items() if text.startswith(left) and text.endswith(right)})
 
 
-def _sounds_like(character: str) -> NDArray[np.bool_]:
-    """Mark the codes of the characters that sound like this one. The last entry stands for all higher codes."""
-    sounds = _sounds()
-    mask = np.zeros(_EVERYDAY_HAN.stop + 1, dtype=bool)
-    for sound in sounds.by_character.get(character, ()):
-        mask[sounds.codes_by_sound[sound]] = True
-    return mask
-
-
 def _homophones(scope: Scope, typed: str) -> Counter[str]:
     """Count the runs whose every character sounds like the one typed, as after a wrong pick in an input method."""
-    masks = [_sounds_like(character) for character in typed]
+    masks = [sounds_like(character) for character in typed]
     found: Counter[str] = Counter()
     for stretch in scope.stretches:
         scope.deadline.check()
