@@ -3,7 +3,7 @@
 import pytest
 
 WATER = "江水向东流去。"
-LONG = f"{WATER * 100}甲灯亮了。{WATER * 8}乙灯也亮了。{WATER * 100}𠮷丙灯灭了。{WATER * 100}丁灯还在。"
+LONG = f"{WATER * 100}甲灯亮了。{WATER * 7}乙灯也亮了。{WATER * 100}𠮷丙灯灭了。{WATER * 100}丁灯还在。"
 CHAPTERS = [("一", ["天黑了。", LONG, "天亮了。"]), ("二", ["船来了。"] * 40), ("三", ["灯是船夫点的。"])]
 SEARCH, CONTEXT = "/api/books/river/search", "/api/books/river/context"
 

@@ -14,7 +14,7 @@ from booksapi.search.rank.windows import Entries, Window
 Order = Literal["book", "reverse", "spread", "relevance"]
 CutBy = Literal["limit", "max_chars"]
 
-# A gap between the windows of one paragraph's matches is shown if it is no longer than a context, or a few sentences.
+# A gap between the windows of one paragraph's matches is shown if it is within both a context and a few sentences.
 _BRIDGES_IN_A_REACH = 2
 
 
