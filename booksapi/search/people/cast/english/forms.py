@@ -97,7 +97,8 @@ class _BlockWords:
     def after(self, gap: str) -> Marks:
         """Mark the words that have just this gap, of one or two characters, before them."""
         marks: Marks = (self._first_of_gap == ord(gap[0])) & (self._last_of_gap == ord(gap[-1]))
-        return marks & (self._gaps == len(gap))
+        marks &= self._gaps == len(gap)
+        return marks
 
 
 def _runs(text: _BlockWords) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
