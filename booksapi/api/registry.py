@@ -182,6 +182,7 @@ _MODULE_ORDER = [
     "books",
     "contents",
     "search",
+    "arc",
     "trace",
     "cast",
     "quotes",

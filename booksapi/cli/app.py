@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from booksapi.cli import ask, books, cast, connect, doctor, editions, imports, notes, search, serve, todos
+from booksapi.cli import ask, books, connect, doctor, editions, imports, notes, people, search, serve, todos
 from booksapi.cli.library import choose_library
 from booksapi.cli.options import LibraryOption
 
@@ -37,7 +37,7 @@ def _before_any(
 
 app.command()(serve.serve)
 app.command("import")(imports.import_books)
-for command in (books.books, books.toc, books.read, search.search, search.trace, cast.cast):
+for command in (books.books, books.toc, books.read, search.search, people.arc, search.trace, people.cast):
     app.command()(command)
 app.add_typer(notes.memory, name="memory")
 app.add_typer(todos.todo, name="todo")

@@ -10,4 +10,7 @@ LibraryOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, for a script.")]
 BookArgument = Annotated[str, typer.Argument(help="An id, or part of a title.")]
+BookOption = Annotated[str, typer.Option("--book", "-b", help="An id, or part of a title.")]
+ExactOption = Annotated[bool, typer.Option("--exact", help="No folding and no inflections.")]
+FromChapterOption = Annotated[str | None, typer.Option(metavar="N", help="Start at this chapter.")]
 ToChapterOption = Annotated[str | None, typer.Option(metavar="N", help="Show nothing after this chapter.")]

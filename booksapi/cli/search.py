@@ -7,16 +7,19 @@ import typer
 
 from booksapi.cli import terminal
 from booksapi.cli.library import as_owner, ask
-from booksapi.cli.options import JsonOption, LibraryOption, ToChapterOption
+from booksapi.cli.options import BookOption, ExactOption, FromChapterOption, JsonOption, LibraryOption, ToChapterOption
 from booksapi.model import LARGEST_MAX_CHARS
 
-FromChapter = Annotated[str | None, typer.Option(metavar="N", help="Start at this chapter.")]
 Within = Annotated[str | None, typer.Option(help="What near means: characters, paragraph or chapter.")]
-Exact = Annotated[bool, typer.Option("--exact", help="No folding and no inflections.")]
 _LONGEST_BAR = 30
 
 
-def _show_dead_end(reply: dict[str, Any]) -> None:
+def show_other_queries(reply: dict[str, Any]) -> None:
+    """Name the book's other spellings of the terms, and what to try if there was no hit."""
+    for term in reply["terms"]:
+        spellings = [f"{other['term']} ({other['count']:,})" for other in term.get("also", [])]
+        if spellings:
+            terminal.remark(f"{term['term']} is also spelled {', '.join(spellings)}.")
     for each in reply.get("advice", {}).get("suggestions", []):
         within = f" --within {each['within']}" if "within" in each else ""
         terminal.remark(f"Try {each['q']}{within} ({each['total']:,} hits): {each['why']}.")
@@ -54,9 +57,9 @@ def search(
     within: Within = None,
     context: Annotated[int | None, typer.Option(help="Characters on either side.")] = None,
     order: Annotated[str | None, typer.Option(help="book, reverse, spread or relevance.")] = None,
-    from_chapter: FromChapter = None,
+    from_chapter: FromChapterOption = None,
     to_chapter: ToChapterOption = None,
-    exact: Exact = False,
+    exact: ExactOption = False,
     limit: int = 10,
     offset: int = 0,
     skip_books: int = 0,
@@ -87,7 +90,7 @@ def search(
     else:
         _show_hits(reply, exact, languages)
         _show_total(reply)
-        _show_dead_end(reply)
+        show_other_queries(reply)
     raise typer.Exit(not reply["total"])
 
 
@@ -111,11 +114,11 @@ def _show_shape(reply: dict[str, Any]) -> None:
 
 def trace(
     query: Annotated[list[str], typer.Argument(help="As for search.")],
-    book: Annotated[str, typer.Option("--book", "-b", help="An id, or part of a title.")],
+    book: BookOption,
     within: Within = None,
-    from_chapter: FromChapter = None,
+    from_chapter: FromChapterOption = None,
     to_chapter: ToChapterOption = None,
-    exact: Exact = False,
+    exact: ExactOption = False,
     as_json: JsonOption = False,
     library: LibraryOption = None,
 ) -> None:
@@ -124,8 +127,8 @@ def trace(
     reply = ask(library, "trace", book=book, q=" ".join(query), within=within, exact=exact, **chapters)
     if as_json:
         terminal.print_json(reply)
-    elif reply["total"]:
-        _show_shape(reply)
     else:
-        _show_dead_end(reply)
+        if reply["total"]:
+            _show_shape(reply)
+        show_other_queries(reply)
     raise typer.Exit(not reply["total"])

@@ -12,6 +12,11 @@ from booksapi.search.people.cast.languages import BlockNames, rules_for
 from booksapi.search.people.cast.names import NameRules
 from booksapi.search.people.cast.people import FoundPerson, bearer_of, main_people, people_called
 from booksapi.search.people.cast.story import Story
+from booksapi.search.query import Query
+from booksapi.text.characters import fold
+
+# Each name that is looked up takes some milliseconds, and a query may have dozens of terms.
+_MOST_LOOKED_UP = 4
 
 
 class People:
@@ -31,10 +36,21 @@ class People:
         key = (self._key, name, limit)
         return self._caches.namesakes.load(key, lambda: self._with_refs(people_called(self._rules, name, limit)))
 
-    def names_with(self, name: str) -> list[str]:
+    def _names_with(self, name: str) -> list[str]:
         """List all the names of the person who has exactly this one; none if it is nobody's."""
         found = self._caches.namesakes.load((self._key, name), lambda: self._with_refs(bearer_of(self._rules, name)))
         return [each for person in found for each in (person.name, *person.other_names)]
+
+    def other_names_in(self, query: Query) -> list[list[str]]:
+        """For each wanted term, list the names of its person that the query lacks."""
+        patterns = [(place, pattern.text) for place, term in enumerate(query.wanted) for pattern in term.patterns]
+        known = {fold(text) for _, text in patterns}
+        by_term: list[list[str]] = [[] for _ in query.wanted]
+        for place, asked in patterns[:_MOST_LOOKED_UP]:
+            names = [name for name in self._names_with(asked) if fold(name) not in known]
+            known.update(map(fold, names))
+            by_term[place] += names
+        return by_term
 
     @cached_property
     def _stretches(self) -> list[tuple[Stretch, SelectedBook]]:

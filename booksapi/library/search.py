@@ -1,6 +1,7 @@
 """The one path of a search, over any selection: read the query, plan, match, and then show what is asked for."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -16,12 +17,16 @@ from booksapi.search.deadline import Deadline
 from booksapi.search.match.matcher import Findings
 from booksapi.search.match.scope import Scope
 from booksapi.search.match.speakers import SpeakerFilter
+from booksapi.search.people.arc.passages import Arc, arc_of
+from booksapi.search.people.arc.subject import Subject, subject_of
 from booksapi.search.people.leads import Lead, find_leads
+from booksapi.search.people.spellings.others import OtherSpelling, other_spellings
 from booksapi.search.query import Query, Within, parse_query
 from booksapi.search.rank.pages import HitPage, Order, Searched, page_of
 from booksapi.search.rank.relevance import Rarities, rarities_in
 from booksapi.search.rank.windows import text_and_lines, widened
 from booksapi.search.suggest.advice import Adviser, Suggestion
+from booksapi.text.languages import unit_of
 
 _MOST_TITLED_BOOKS = 20
 _MOST_RECOUNTED_SUGGESTIONS = 3
@@ -85,6 +90,7 @@ class SearchResult:
         self._request = request
         self._hints = hints
         self._deadline = deadline
+        self._other_spellings: dict[int, list[OtherSpelling]] = {}
         self.query = parse_query(request.q, request.exact, hints.names_of)
         self._round = self._match(self.query, request.within, request.skip_books)
         self.total = self._round.total
@@ -130,6 +136,26 @@ class SearchResult:
         for hits in self._round.books:
             hits.findings.add_forms(term, forms)
         return forms
+
+    def other_spellings(self, term: int) -> list[OtherSpelling]:
+        """List what else in one book probably means the term at this place in the query."""
+        asked = self.query.terms[term]
+        if not self._selection.is_one_book or asked.excluded:
+            return []
+        if term not in self._other_spellings:
+            self._other_spellings[term] = other_spellings(self._selection.only.text(self._deadline), asked)
+        return self._other_spellings[term]
+
+    def arc(self, other_names: Sequence[Sequence[str]], max_chars: int) -> tuple[Subject, Arc]:
+        """Tell the story of the query's subject in one book, given the other names of each wanted term."""
+        (hits,) = self._round.books
+        book, findings = hits.book, hits.findings
+        additions = []
+        for term, names in enumerate(other_names):
+            slips = [other.text for other in self.other_spellings(term) if other.is_sure]
+            additions.append([] if self._request.exact else list(dict.fromkeys([*names, *slips])))
+        subject = subject_of(findings.scope, self.query, findings.within, additions)
+        return subject, arc_of(subject, max_chars, unit_of(book.language))
 
     def _rarities(self) -> Rarities:
         scopes = [hits.findings.scope for hits in self._round.books]

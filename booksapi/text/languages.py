@@ -28,6 +28,7 @@ _TAG = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]{1,8})*")
 _HAN, _KANA, _HANGUL = (0x3400, 0x9FFF), (0x3041, 0x30FA), (0xAC00, 0xD7A3)
 # One character of those scripts says about as much as this many letters do.
 _LETTERS_PER_CHARACTER = 4
+_SPACED_UNIT = 3
 # Korean and Japanese use Han too, so a smaller share of their own scripts is enough.
 _LEAST_HANGUL_PER_OTHER = 1 / 4
 _LEAST_KANA_PER_HAN = 1 / 5
@@ -42,6 +43,11 @@ def language_tag(declared: str) -> str:
 
 def is_cjk(language: str) -> bool:
     return language.partition("-")[0] in (*CJK, "yue", "lzh")
+
+
+def unit_of(language: str) -> int:
+    """Say how many characters of a language, spaces included, tell about as much as one of Chinese."""
+    return 1 if is_cjk(language) else _SPACED_UNIT
 
 
 def _count_in_script(codes: Codes, script: tuple[int, int]) -> int:

@@ -65,9 +65,7 @@ def test_an_importer_that_is_killed_at_any_stage(api, product, book, module, ste
 def test_an_update_that_is_killed_halfway_leaves_each_citation_on_its_paragraph(api, product, book, step, is_committed):
     api.note(api.add(), "a.md", "Frost [@1:2]")
     write(book, story([("Thaw", ["The ice went out."]), *ORCHARD]))
-    killed = product.fork(
-        "import", book, before=partial(interrupt_at, f"booksapi.notes.{step}", signal.SIGKILL)
-    )
+    killed = product.fork("import", book, before=partial(interrupt_at, f"booksapi.notes.{step}", signal.SIGKILL))
     assert killed.wait(60) == -signal.SIGKILL
     api.library.synchronise()
     ref = "2:2" if is_committed else "1:2"

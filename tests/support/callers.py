@@ -9,6 +9,7 @@ PUBLIC = {
     "get_book",
     "get_toc",
     "search",
+    "arc",
     "trace",
     "cast",
     "check_quote",

@@ -11,12 +11,9 @@ from booksapi.errors import BadRequest
 from booksapi.library.view import View
 from booksapi.model import Person
 from booksapi.search.query import Query
-from booksapi.text.characters import fold
 from booksapi.text.normal_form import one_line
 
 _MOST_PEOPLE, _LONGEST_NAME = 500, 80
-# Each name that is looked up takes some milliseconds, and a query may have dozens of terms.
-_MOST_LOOKED_UP = 4
 _QUOTATION_MARKS = '"“”「」『』 '
 _NOBODY = "Nobody by this name was found in these chapters. search finds any text, and suggests spellings."
 
@@ -54,17 +51,10 @@ class OtherNames(Reply):
     names: list[str] = Field(description="This person's names that the query lacks; join them to it with |.")
 
 
-def other_names(view: View, book: str, to_chapter: int | str | None, query: Query) -> list[OtherNames] | None:
+def other_names(view: View, book: str, to_chapter: int | str | None, query: Query) -> list[OtherNames]:
     """Name what else the people in a query are called, by all that has been read up to `to_chapter`."""
-    people = view.people(view.select(book, to_chapter=to_chapter))
-    patterns = [pattern.text for term in query.wanted for pattern in term.patterns]
-    known = set(map(fold, patterns))
-    entries = []
-    for asked in patterns[:_MOST_LOOKED_UP]:
-        if names := [name for name in people.names_with(asked) if fold(name) not in known]:
-            known.update(map(fold, names))
-            entries.append(OtherNames(term=asked, names=names))
-    return entries or None
+    by_term = view.people(view.select(book, to_chapter=to_chapter)).other_names_in(query)
+    return [OtherNames(term=str(term), names=names) for term, names in zip(query.wanted, by_term, strict=True) if names]
 
 
 def _entry(person: Person) -> PersonEntry:

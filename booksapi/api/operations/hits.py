@@ -1,4 +1,4 @@
-"""The parts that the replies of search, trace and check_quote share."""
+"""The parts that the replies of search, trace, arc and check_quote share."""
 
 from pydantic import Field
 
@@ -44,7 +44,7 @@ class ShortHit(Reply):
     lines: list[str] | None = Field(None, description="The ref of each line of text, where it spans paragraphs.")
 
 
-def _at(ref: Ref, offset: int | None) -> str | None:
+def at_of(ref: Ref, offset: int | None) -> str | None:
     return None if offset is None else str(Place(ref, offset))
 
 
@@ -56,7 +56,7 @@ def hit_of(book: SelectedBook, window: Window, names_book: bool) -> Hit:
         book=book.id if names_book else None,
         ref=refs[0],
         refs=refs,
-        at=_at(window.refs[0], window.offset),
+        at=at_of(window.refs[0], window.offset),
         chapter=chapter,
         chapter_title=book.chapter(chapter).title,
         part=book.part_of(chapter),
@@ -66,27 +66,39 @@ def hit_of(book: SelectedBook, window: Window, names_book: bool) -> Hit:
         lines=window.lines,
         further=[Further(at=str(Place(last, offset)), text=text) for offset, text in window.further] or None,
         unshown=window.unshown,
-        unshown_at=_at(last, window.unshown_offset),
+        unshown_at=at_of(last, window.unshown_offset),
     )
+
+
+class Spelling(Reply):
+    term: str
+    count: int
+    first: str
 
 
 class TermCount(Reply):
     term: str
     count: int = Field(description="Its occurrences in the chapters searched, near the others or not.")
     forms: dict[str, int] | None = Field(None, description="The commonest ways it is written, where there are several.")
+    also: list[Spelling] | None = Field(
+        None, description="Other spellings in the book that probably mean the same. They are not counted as hits."
+    )
     at_least: bool = Field(False, description="Across a large library: not every chapter that has it was counted.")
 
 
-def term_counts(result: SearchResult, with_forms: bool) -> list[TermCount]:
+def term_counts(result: SearchResult, is_first_page: bool) -> list[TermCount]:
     counts = []
     for place, term in enumerate(result.query.terms):
-        forms = result.forms(place) if with_forms else {}
+        forms = result.forms(place) if is_first_page else {}
+        others = result.other_spellings(place) if is_first_page else []
         commonest = sorted(forms.items(), key=lambda form: (-form[1], form[0]))[:_MOST_FORMS]
         counts.append(
             TermCount(
                 term=str(term),
                 count=result.count(place),
                 forms=dict(commonest) if len(forms) > 1 else None,
+                also=[Spelling(term=other.text, count=other.occurrences, first=str(other.first)) for other in others]
+                or None,
                 at_least=not result.counts_every_term,
             )
         )

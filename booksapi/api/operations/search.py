@@ -171,7 +171,7 @@ def search(view: View, asked: Search, door: Door) -> Results:
         complete=None if book else result.is_complete,
         first=str(in_the_book.first) if in_the_book else None,
         last=str(in_the_book.last) if in_the_book else None,
-        terms=term_counts(result, with_forms=not asked.offset),
+        terms=term_counts(result, is_first_page=not asked.offset),
         books=None if book else _book_totals(result),
         chapters=_titled_chapters(result, request, asked.offset, names_book=not book) or None,
         notes=note_pointers(result, selection),

@@ -87,12 +87,12 @@ def _short_hit(hits: BookHits, end: int) -> ShortHit:
     return ShortHit(ref=str(ref), chapter_title=hits.book.chapter(ref.chapter).title, text=text, lines=lines)
 
 
-def _timeline(by_chapter: dict[int, int]) -> list[Range]:
+def timeline(by_chapter: dict[int, int], most_ranges: int) -> list[Range]:
     """Count the hits in ranges of one width, from the first hit to the last."""
     if not by_chapter:
         return []
     first, last = min(by_chapter), max(by_chapter)
-    width = math.ceil((last - first + 1) / _MOST_RANGES)
+    width = math.ceil((last - first + 1) / most_ranges)
     totals: Counter[int] = Counter()
     for chapter, total in by_chapter.items():
         totals[chapter - (chapter - first) % width] += total
@@ -116,11 +116,11 @@ def trace(view: View, asked: Trace) -> Shape:
     return Shape(
         book=book.id,
         total=result.total,
-        terms=term_counts(result, with_forms=True),
-        other_names=other_names(view, book.id, asked.to_chapter, result.query),
+        terms=term_counts(result, is_first_page=True),
+        other_names=other_names(view, book.id, asked.to_chapter, result.query) or None,
         first=_short_hit(hits, 0) if hits else None,
         last=_short_hit(hits, -1) if hits else None,
-        timeline=_timeline(by_chapter),
+        timeline=timeline(by_chapter, _MOST_RANGES),
         peaks=[Peak(chapter=n, title=book.chapter(n).title, total=by_chapter[n]) for n in peaks],
         leads=[LeadEntry(term=term, near=near, count=count) for term, near, count in hits.leads()] if hits else [],
         notes=note_pointers(result, selection),

@@ -78,6 +78,12 @@ def widened(block: Block, start: int, end: int, context: int, room: int) -> tupl
     return wide_start, wide_end
 
 
+def offset_if_long(block: Block, position: int) -> int | None:
+    """Give a position's offset in its paragraph, if that is too long for its ref to be enough."""
+    opening, close = block.paragraph_round(position)
+    return position - opening if close - opening > _LONG_PARAGRAPH else None
+
+
 def text_and_lines(block: Block, start: int, end: int) -> tuple[str, list[str] | None]:
     """Give the text of a span as it is shown, and the ref of each of its lines if it spans paragraphs."""
     text = block.text(start, end).rstrip()
@@ -171,9 +177,7 @@ class Entries:
         voice = None
         if block.speakers:
             voice = block.speakers.of(int(block.paragraphs_at(self.anchors.starts[hits])[0]))
-        anchor = self.anchors.starts.data[hits.start]
-        opening, close = block.paragraph_round(anchor)
-        offset = anchor - opening if close - opening > _LONG_PARAGRAPH else None
+        offset = offset_if_long(block, self.anchors.starts.data[hits.start])
         return Window(refs, text, lines, voice, (start, end), offset, *self._unshown(later_matches, end))
 
     def with_further_matches(self, entry: int, window: Window, room: int, longest_bridge: int) -> Window:

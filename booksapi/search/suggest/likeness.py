@@ -12,7 +12,7 @@ import numpy as np
 from four_corner_method import FourCornerMethod
 from numpy.typing import NDArray
 
-from booksapi.text.characters import fold
+from booksapi.text.characters import Codes, fold
 
 _EVERYDAY_HAN = range(0x4E00, 0xA000)
 _READINGS_PER_CHARACTER = 2  # any further ones are rare
@@ -20,12 +20,12 @@ _LOOK_ALIKES = """
 己已巳 未末 戊戌戍戎 日曰 土士 人入八 千干于 天夭夫 大太犬 王玉主壬 刀刁力 贝见 鸟乌 今令 侯候 荼茶 祟崇 汩汨
 盲肓 赢嬴羸 冶治 折拆析 拔拨 博搏傅 辨辩辫 薛薜 蓝篮 管菅 梁粱 裴斐 钧钓钩 准淮 睢雎 毫亳 宫官 母毋 免兔 历厉
 待侍 徒徙 暑署 要耍 竟竞 壶壸 逢逄 刺剌 孤狐弧 苟荀旬 彧或 郤却郄 晁昆 惇淳 懿壹 璋漳 瑜愉 绍昭 逵达 袭龚
-黛戴 钗叉 湿温 疹诊珍 喂畏 烧浇绕 蜜密 幕墓暮慕 住往 问间 休体
+黛戴 钗叉 湿温 疹诊珍 喂畏 烧浇绕 蜜密 幕墓暮慕 住往 问间 休体 永水
 """
 # Sounds that many speakers do not tell apart.
 _MERGED_SOUNDS = {re.compile(r"^([zcs])h"): r"\1", re.compile("ng$"): "n", re.compile("^l"): "n"}
 # A four-corner code has a digit for the strokes at each corner of a character, and a fifth for those above the last.
-SHAPE_DIGITS = 5
+_SHAPE_DIGITS = 5
 
 
 class _Sounds(NamedTuple):
@@ -75,29 +75,32 @@ def sound_alike(one: str, other: str) -> bool:
 
 
 @cache
-def _look_alikes() -> frozenset[str]:
-    return frozenset(one + other for group in _LOOK_ALIKES.split() for one in group for other in group)
+def _look_alikes() -> dict[str, str]:
+    return {character: group for group in _LOOK_ALIKES.split() for character in group}
+
+
+def look_alikes_of(character: str) -> str:
+    """Give the characters that people often mistake for this one."""
+    return _look_alikes().get(character, "")
 
 
 def are_look_alikes(one: str, other: str) -> bool:
-    """Tell whether two characters are among those that people often mistake for each other."""
-    return one + other in _look_alikes()
+    return other in look_alikes_of(one)
 
 
 @cache
-def _shapes() -> str:
-    """Join the four-corner codes of the everyday characters, which takes a hundredth of the memory of their table."""
+def _shapes() -> NDArray[np.uint8]:
+    """Give a row for each everyday character, of the digits of its four-corner code. A missing one is 0."""
     table = FourCornerMethod()
-    return "".join((table.query(chr(code)) or "").ljust(SHAPE_DIGITS)[:SHAPE_DIGITS] for code in _EVERYDAY_HAN)
+    codes = ((table.query(chr(code)) or "").ljust(_SHAPE_DIGITS, "\0")[:_SHAPE_DIGITS] for code in _EVERYDAY_HAN)
+    return np.frombuffer("".join(codes).encode(), dtype=np.uint8).reshape(-1, _SHAPE_DIGITS)
 
 
-def _shape_of(character: str) -> str:
+def shared_corners(character: str, others: Codes) -> NDArray[np.intp]:
+    """Count the digits in which each other's shape agrees with this one's. A scanner confuses those with most."""
     if ord(character) not in _EVERYDAY_HAN:
-        return ""
-    start = SHAPE_DIGITS * (ord(character) - _EVERYDAY_HAN.start)
-    return _shapes()[start : start + SHAPE_DIGITS].strip()
-
-
-def shared_corners(one: str, other: str) -> int:
-    """Count the digits in which the shapes of two characters agree. A scanner confuses those that agree in most."""
-    return sum(ours == theirs for ours, theirs in zip(_shape_of(one), _shape_of(other), strict=False))
+        return np.zeros(len(others), dtype=np.intp)
+    ours = _shapes()[ord(character) - _EVERYDAY_HAN.start]
+    theirs = _shapes().take(others.astype(np.intp) - _EVERYDAY_HAN.start, axis=0, mode="clip")
+    is_everyday = (others >= _EVERYDAY_HAN.start) & (others < _EVERYDAY_HAN.stop)
+    return np.where(is_everyday, ((theirs == ours) & (ours > 0)).sum(axis=1), 0)

@@ -44,7 +44,6 @@ _LONGEST_WITH_ONE_SLIP, _LONGEST_WITH_TWO_SLIPS = 4, 9
 _LETTERS_TRIED_FOR_A_SPACE = 30
 
 
-
 class Spelling(NamedTuple):
     """Something that the book has, and how likely it is to be what was meant."""
 

@@ -1,0 +1,1 @@
+"""The passages that tell the story of a subject, within a budget."""

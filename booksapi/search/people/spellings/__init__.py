@@ -1,0 +1,1 @@
+"""The other spellings that a book has of a name or a word."""
