@@ -22,17 +22,23 @@ class Change(NamedTuple):
     path: str
     revision: str  # for a deletion, the one deleted
     action: str
-    time: str
+    time: str  # finer than a second, so that it can be told whether a book's update came before or after
     old_path: str = ""  # for a move
 
     @classmethod
     def of(cls, path: str, data: bytes, action: str, when: float, old_path: str = "") -> "Change":
-        return cls(path, revision_of(data), action, f"{datetime.fromtimestamp(when, UTC):%Y-%m-%dT%H:%M:%SZ}", old_path)
+        time = f"{datetime.fromtimestamp(when, UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
+        return cls(path, revision_of(data), action, time, old_path)
+
+    @property
+    def moment(self) -> datetime:
+        return datetime.fromisoformat(self.time)
 
 
 def _change_in(line: bytes) -> Change | None:
     try:
-        return Change(**json.loads(line))
+        change = Change(**json.loads(line))
+        return change if change.moment.tzinfo else None
     except (ValueError, TypeError):
         return None
 

@@ -96,8 +96,9 @@ class Notebook:
         return note
 
     def old(self, path: str, revision: str) -> Note:
-        """Read an earlier revision of a note."""
-        if not any(change.revision == revision for change in self.changes(path)):
+        """Read an earlier revision of a note. It is dated by the last change that names it."""
+        change = next((change for change in self.changes(path) if change.revision == revision), None)
+        if change is None:
             raise NotFound(
                 "revision_not_found", f"The note has no revision {shown(revision)}.", "memory_history lists them."
             )
@@ -109,7 +110,7 @@ class Notebook:
                 f"The history lists revision {revision}, but its text is missing or damaged.",
                 f"Choose another from memory_history, or restore memory/.history/{self.book} from a backup.",
             )
-        return Note.of(self.book, checked_path(path), data, 0)
+        return Note.of(self.book, checked_path(path), data, change.moment.timestamp())
 
     def changes(self, path: str | None = None) -> Iterator[Change]:
         """Yield the changes to one note, or to all, newest first. A note is followed back through its moves."""

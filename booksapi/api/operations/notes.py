@@ -171,9 +171,8 @@ def memory_history(view: View, asked: MemoryHistory) -> Changes:
     book = view.notes.book_id(asked.book)
     changes = view.notes.history(book, asked.path)
     page, rest = paged("memory_history", asked, changes, lambda change: _CHANGE_CHARS + len(change.path))
-    return Changes(
-        book=book, total=len(changes), changes=[ChangeEntry(**change._asdict()) for change in page], next=rest
-    )
+    entries = [ChangeEntry(**change._asdict() | {"time": f"{change.moment:%Y-%m-%dT%H:%M:%SZ}"}) for change in page]
+    return Changes(book=book, total=len(changes), changes=entries, next=rest)
 
 
 class CheckMemory(Parameters):

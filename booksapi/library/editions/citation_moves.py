@@ -24,6 +24,11 @@ def _citations_of(book_id: str, note: Note, content: str) -> Iterator[Citation]:
     return (each for cited in citations_in(content) for each in cited.citations if (each.book or note.book) == book_id)
 
 
+def books_cited(note: Note) -> list[str]:
+    """List the ids of the books that a note cites."""
+    return sorted({each.book or note.book for cited in citations_in(note.content) for each in cited.citations})
+
+
 def notes_citing(vault: Vault, book_id: str) -> list[Note]:
     """List the notes, of any book or of the user, that cite this book."""
     return [note for note in Graph(vault, vault.books()).notes() if any(_citations_of(book_id, note, note.content))]

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from booksapi.errors import NotFound, Unavailable, listed, shown
 from booksapi.files import file_errors
-from booksapi.library.editions.citation_moves import CitationMover, RevisedNote, notes_citing
+from booksapi.library.editions.citation_moves import CitationMover, RevisedNote, books_cited, notes_citing
 from booksapi.library.editions.paragraph_moves import EditionText, fingerprints_of
 from booksapi.library.ingest.indexer import Indexer
 from booksapi.model import Chapter
@@ -29,6 +31,7 @@ class Replacement(NamedTuple):
     new: Record
     notes: list[RevisedNote]
     warnings: list[str]
+    outdated: str | None = None  # the edition that is replaced, if some of its refs will mean other text
 
 
 def _moved_chapters(old: Sequence[Chapter], new: Sequence[Chapter]) -> list[str]:
@@ -88,9 +91,11 @@ class Updater:
             return self._shelf.record(book_id)
         return None
 
-    def _earlier_text(self, book_id: str, edition: str) -> EditionText | None:
-        for earlier in self._shelf.editions(book_id).read():
-            if earlier.record.edition == edition and (chapters := self._readable(book_id, earlier.record)):
+    def _text_of(self, book_id: str, edition: str) -> EditionText | None:
+        """Read an edition of a book, the present one or an earlier one, unless it is pruned or damaged."""
+        records = [self._present_record(book_id), *(each.record for each in self._shelf.editions(book_id).read())]
+        for record in records:
+            if record and record.edition == edition and (chapters := self._readable(book_id, record)):
                 return EditionText.of(chapters)
         return None
 
@@ -105,32 +110,39 @@ class Updater:
         new_chapters = read_text(folder, new)
         old_chapters = self._readable(book_id, present) if present else None
         warnings = list(_text_warnings(book_id, old_chapters or [], new_chapters))
+        keeps_refs = old_chapters and not _moved_chapters(old_chapters, new_chapters)
+        old_edition = old.edition if old else ""
+        without_notes = Replacement(book_id, present, new, [], warnings, None if keeps_refs else old_edition)
         if not (citing := notes_citing(self._vault, book_id)):
-            return Replacement(book_id, present, new, [], warnings)
+            return without_notes
         fingerprints = fingerprints_of(old_chapters) if old_chapters else self._shelf.editions(book_id).fingerprints()
         if not (old and fingerprints):
-            warnings.append(
+            lost = (
                 "The text that these notes cite is lost, so their citations could not follow it; check_memory checks "
                 f"those that quote it: {_named(book_id, citing)}."
             )
-            return Replacement(book_id, present, new, [], warnings)
+            return without_notes._replace(warnings=[*warnings, lost])
 
         def text_of_edition(edition: str) -> EditionText | None:
             if edition == old.edition:
                 return EditionText(fingerprints, old_chapters or ())
-            return self._earlier_text(book_id, edition)
+            return self._text_of(book_id, edition)
 
         mover = CitationMover(book_id, old.edition, EditionText.of(new_chapters), text_of_edition)
         notes = [moved for moved in map(mover.moved, citing) if moved.content != moved.note.content]
-        return Replacement(book_id, present, new, notes, [*warnings, *_note_warnings(book_id, notes)])
+        return without_notes._replace(notes=notes, warnings=[*warnings, *_note_warnings(book_id, notes)])
 
     def _carry_out(self, replacement: Replacement, transaction: NoteTransaction) -> None:
         """Keep the present edition, and have the transaction write the new record together with the notes."""
-        book_id, old, new, notes, _ = replacement
+        book_id, old, new, notes, _, outdated = replacement
+        editions = self._shelf.editions(book_id)
         if old and old.edition != new.edition:
-            self._shelf.editions(book_id).keep(old)
-        record_file = self._shelf.record_file(book_id)
-        transaction.plan.put(record_file, record_file.read_bytes() if record_file.exists() else None, new.as_file())
+            editions.keep(old)
+        files = {self._shelf.record_file(book_id): new.as_file()}
+        if outdated is not None:
+            files[editions.ref_changes_file] = editions.ref_changes_with(outdated)
+        for file, data in files.items():
+            transaction.plan.put(file, file.read_bytes() if file.exists() else None, data)
         for note, content, _ in notes:
             transaction.write(note.book, note.path, content, if_revision=note.revision, action="update_book")
 
@@ -144,6 +156,24 @@ class Updater:
             self._carry_out(replacement, transaction)
         self._shelf.forget_removal(book_id)
         return replacement
+
+    def with_present_refs(self, note: Note) -> tuple[Note, list[str]]:
+        """Move an old revision's citations as the updates since its date would have, and say what was done."""
+        warnings = []
+        for book_id in books_cited(note):
+            cited = self._shelf.editions(book_id).edition_cited_at(note.modified)
+            if cited is None or not (present := self._present_record(book_id)):
+                continue
+            text_of = cache(partial(self._text_of, book_id))
+            if not (text_of(cited) and (new := text_of(present.edition))):
+                warnings.append(
+                    f"This revision cites an edition of {book_id} that is no longer kept, so its citations could not "
+                    "follow their paragraphs. Check each with read_context."
+                )
+            elif (content := CitationMover(book_id, cited, new, text_of).moved(note).content) != note.content:
+                note = replace(note, content=content)
+                warnings.append(f"{book_id} has been updated since, so the citations followed their paragraphs.")
+        return note, warnings
 
     @contextmanager
     def _changing(self) -> Iterator[NoteTransaction]:

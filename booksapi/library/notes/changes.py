@@ -130,9 +130,14 @@ class NoteEditor:
             self._check_may_rewrite(path, is_move=bool(edit.new_path))
         notebook, linkable, mended = self._library.vault.notebook(book), self._reader.linkable_books(book), None
         with self._changing() as transaction:
-            note = notebook.old(path, edit.restore) if edit.restore else notebook.read(path, if_revision)
-            previous = replace(note, content="") if edit.restore else note  # the book may have changed since then
-            content, warnings = edit.applied_to(note.content)
+            if edit.restore:
+                note, warnings = self._library.updater.with_present_refs(notebook.old(path, edit.restore))
+                previous = replace(note, content="")  # so that all of it is checked
+            else:
+                note = previous = notebook.read(path, if_revision)
+                warnings = []
+            content, edit_warnings = edit.applied_to(note.content)
+            warnings += edit_warnings
             if edit.restore:
                 note = transaction.write(book, path, content, "replace", if_revision, "restore").note
             elif content != note.content:

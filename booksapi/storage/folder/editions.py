@@ -20,12 +20,23 @@ class EarlierEdition(BaseModel):
     record: Record
 
 
+class RefChange(BaseModel):
+    """An update or a restore after which some refs meant other text."""
+
+    time: datetime
+    edition: str  # the one that was replaced; empty if its record was damaged
+
+
+_REF_CHANGES = TypeAdapter(list[RefChange])
+
+
 class EditionFiles:
     """Reads and writes those files of one book."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._fingerprints_file = folder / "fingerprints.json"
+        self.ref_changes_file = folder / "ref-changes.json"
 
     def read(self) -> list[EarlierEdition]:
         """Read the editions, the latest first. A damaged record is left out."""
@@ -38,6 +49,19 @@ class EditionFiles:
     def keep(self, record: Record) -> None:
         edition = EarlierEdition(replaced=datetime.now(UTC), record=record)
         write_whole(self._folder / f"{EDITION_PREFIX}{record.edition}.json", edition.model_dump_json(indent=1).encode())
+
+    def _ref_changes(self) -> list[RefChange]:
+        with suppress(ValidationError, FileNotFoundError):
+            return _REF_CHANGES.validate_json(self.ref_changes_file.read_bytes())
+        return []
+
+    def ref_changes_with(self, replaced: str) -> bytes:
+        """Make what the file of ref changes is to hold once this edition has been replaced."""
+        return _REF_CHANGES.dump_json([*self._ref_changes(), RefChange(time=datetime.now(UTC), edition=replaced)])
+
+    def edition_cited_at(self, when: float) -> str | None:
+        """Name the edition whose refs a note of that time has, or return None if no ref has changed since."""
+        return next((change.edition for change in self._ref_changes() if change.time.timestamp() > when), None)
 
     def fingerprints(self) -> list[list[str]] | None:
         """Read the hashes of a removed book's titles and paragraphs, if they were kept."""

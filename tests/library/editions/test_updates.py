@@ -1,6 +1,7 @@
 """What an update keeps, and what it does to the notes that cite the book."""
 
 import json
+import re
 
 from tests.support.epubs import ORCHARD, story
 
@@ -70,7 +71,7 @@ def test_pruning_frees_the_earlier_files_and_marks_still_follow(api, cli):
     assert "--all" in cli.run("prune", status=2).stderr
     cli.run("prune", "--all")
     names = sorted(path.name.partition("-")[0] for path in (api.library.folder / "books" / book).iterdir())
-    assert names == ["book.json", "source", "text"] and api.chapters(book) == REVISED
+    assert names == ["book.json", "ref", "source", "text"] and api.chapters(book) == REVISED
     assert "no earlier edition" in cli.run("restore", book, status=2).stderr
     api.add([("Preface", ["Read on."]), *REVISED])
     assert content(api, book, "a.md").startswith("[@3:2 rewritten, was 1:2") and "[@2:1 gone" in content(
@@ -94,3 +95,45 @@ def test_replacing_a_damaged_text_says_that_citations_could_not_follow(api):
     next((api.library.folder / "books" / book).glob("text-*")).write_bytes(b"spoilt")
     outcome = api.import_file("new.epub", story([THAW, *ORCHARD]), replace=book)
     assert "could not follow" in outcome.warnings[-1] and api.chapters(book) == [THAW, *ORCHARD]
+
+
+def restored(api, book, path, revision):
+    """Restore a revision of a note, and give its content then and the warnings."""
+    warnings = api.send("PATCH", f"/api/books/{book}/memory/{path}", restore=revision)["warnings"]
+    return content(api, book, path), " ".join(warnings)
+
+
+def test_a_restored_revision_cites_the_paragraphs_that_it_cited_when_it_was_written(api, cli):
+    book = api.add()
+    first = api.note(book, "a.md", "Frost [@1:2]")["revision"]
+    api.note(book, "a.md", "Nothing cited.", mode="replace")
+    api.note("_personal", "b.md", f"Wasps [@{book}/2:1]")
+    deleted = api.send("DELETE", "/api/books/_personal/memory/b.md")["revision"]
+    api.add([THAW, *ORCHARD])
+    second = api.note(book, "a.md", "Pears [@2:1]", mode="replace")["revision"]
+
+    text, warning = restored(api, book, "a.md", first)
+    assert text == "Frost [@2:2]" and "followed their paragraphs" in warning
+    assert restored(api, book, "a.md", second) == ("Pears [@2:1]", "")
+    assert restored(api, "_personal", "b.md", deleted)[0] == f"Wasps [@{book}/3:1]"
+    cli.run("restore", book)
+    assert restored(api, book, "a.md", second)[0] == "Pears [@1:1]"
+    cli.run("restore", book)
+    assert restored(api, book, "a.md", first)[0] == "Frost [@2:2]"
+    api.import_file("new.epub", story(REVISED), replace=book)
+    assert restored(api, "_personal", "b.md", deleted)[0].startswith(f"Wasps [@{book}/2:1 gone, last in edition")
+    times = [change["time"] for change in api.get(f"/api/books/{book}/memory-history")["changes"]]
+    assert all(re.fullmatch(r"[\d-]{10}T[\d:]{8}Z", time) for time in times)
+
+
+def test_a_restored_revision_of_a_pruned_edition_is_warned_of_only_if_refs_have_moved(api, cli):
+    book = api.add()
+    first = api.note(book, "a.md", "Frost [@1:1]")["revision"]
+    api.note(book, "a.md", "Nothing cited.", mode="replace")
+    api.add([*ORCHARD, THAW])
+    cli.run("prune", book)
+    assert restored(api, book, "a.md", first) == ("Frost [@1:1]", "")
+    api.add([("Preface", ["Read on."]), *ORCHARD, THAW])
+    cli.run("prune", book)
+    text, warning = restored(api, book, "a.md", first)
+    assert text == "Frost [@1:1]" and "could not follow" in warning
