@@ -13,6 +13,7 @@ def scenes(name, times):
 BROTHERS = [
     ("一", [*scenes("沈晴川", 30), *scenes("苏永福", 30), "来的是苏永福、苏永禄弟兄二人。", *scenes("苏永禄", 4)]),
     ("二", [*scenes("沈晴川", 30), "沈睛川道：“我去了。”说罢身亡。", *scenes("沈睛川", 2)]),
+    ("三", [*scenes("十七娘", 60), "众人见十七盘来了。", *scenes("裴青", 200), *scenes("裴韬", 1)]),
 ]
 LETTERS = [
     ("One", [*["Thornbury said that the colour was grey."] * 9, "Mary and Marty went hanging the washing."] * 2),
@@ -52,7 +53,8 @@ def test_either_spelling_names_the_other(api, book, q, others):
 
 
 @pytest.mark.parametrize(
-    ("book", "q"), [("brothers", "苏永福"), ("brothers", "苏永禄"), ("letters", "Mary"), ("letters", "hanging")]
+    ("book", "q"),
+    [*(("brothers", q) for q in ("苏永福", "苏永禄", "十七娘", "裴青")), ("letters", "Mary"), ("letters", "hanging")],
 )
 def test_another_person_or_word_one_character_away_is_no_spelling(api, book, q):
     assert also(api, book, q) == []

@@ -102,6 +102,11 @@ class _Name:
         is_everyday = self._frequency(variant.text[variant.at]) > _EVERYDAY_FREQUENCY
         return variant.is_unlike and (is_everyday or variant.occurrences > _RECURRING)
 
+    def _rest_says_too_little(self, variant: Variant) -> bool:
+        """Tell whether all that a variant shares with the name is one character, such as a surname, or a number."""
+        rest = self._text[: variant.at] + self._text[variant.at + 1 :]
+        return len(rest) == 1 or not rest.strip(CHINESE_NUMERALS)
+
     def first_odds(self, variant: Variant) -> float:
         """Weigh a slip against an accident by counts and likeness alone."""
         right, wrong = self._text[variant.at], variant.text[variant.at]
@@ -113,7 +118,7 @@ class _Name:
         if variant.is_unlike:
             is_grammar = wrong in (PARTICLES | SPEECH if variant.is_in_given_name else _GRAMMAR)
             is_rest_used_alone = others > self._count * _MOST_USES_OF_THE_REST
-            if is_grammar or is_rest_used_alone or not self._is_few(variant):
+            if is_grammar or is_rest_used_alone or self._rest_says_too_little(variant) or not self._is_few(variant):
                 return -math.inf
             if variant.is_in_given_name and others <= _FEW + _FEW_SHARE_IN_GIVEN_NAME * self._count:
                 rate, others = _IF_REST_IS_BOUND, 0  # the few others are slips too
