@@ -30,6 +30,13 @@ def test_a_paragraph_s_further_matches_are_shown_with_their_places(river):
     assert "丙灯灭了" in hit["further"][0]["text"] and all(each["text"] in LONG for each in hit["further"])
 
 
+def test_a_skim_of_short_windows_leaves_the_far_matches_unshown(river):
+    (skimmed,) = river.get(SEARCH, q="灯", context=20, limit=1)["hits"]
+    assert "乙灯" in skimmed["text"] and "further" not in skimmed and skimmed["unshown_at"] == at("灯灭")
+    (usual,) = river.get(SEARCH, q="灯", limit=1)["hits"]
+    assert "unshown" not in usual
+
+
 @pytest.mark.parametrize("max_chars", [60, 130, 170])
 def test_matches_that_do_not_fit_are_counted_and_placed(river, max_chars):
     (hit,) = river.get(SEARCH, q="灯", context=20, max_chars=max_chars, to_chapter=1)["hits"]

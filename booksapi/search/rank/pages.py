@@ -98,14 +98,16 @@ def _ranked(
 
 
 def _with_further_matches(
-    books: Sequence[Searched], page: Sequence[tuple[_EntryAddress, Window]], room: int
+    books: Sequence[Searched], page: Sequence[tuple[_EntryAddress, Window]], room: int, has_next: bool
 ) -> Iterator[tuple[int, Window]]:
     """Spend what a page has left on the matches that its entries leave unshown. It keeps the same entries."""
     for (book, entries, entry), window in page:
         context, reach = books[book].context, books[book].reach
         if window.unshown and context and room > 0:
             longest_bridge = min(context, reach // _BRIDGES_IN_A_REACH)
-            fuller = entries.with_further_matches(entry, window, room, longest_bridge)
+            # Short windows on one page of several are a skim, which far matches would make a third longer.
+            is_a_skim = has_next and context < reach
+            fuller = entries.with_further_matches(entry, window, room, longest_bridge, near_only=is_a_skim)
             room -= fuller.chars - window.chars
             yield book, fuller
         else:
@@ -135,7 +137,7 @@ def page_of(
         room -= len(window.text)
     if offset and not page:
         return HitPage([], None, entries_in_all=sum(len(entries) for _, entries in _gathered(books, max_chars)))
-    windows = list(_with_further_matches(books, page, room))
+    windows = list(_with_further_matches(books, page, room, has_next=cut_by is not None))
     if order == "spread":  # a sample reads best in the book's order
         windows.sort(key=lambda pair: (pair[0], pair[1].refs))
     return HitPage(windows, cut_by)

@@ -180,10 +180,13 @@ class Entries:
         offset = offset_if_long(block, self.anchors.starts.data[hits.start])
         return Window(refs, text, lines, voice, (start, end), offset, *self._unshown(later_matches, end))
 
-    def with_further_matches(self, entry: int, window: Window, room: int, longest_bridge: int) -> Window:
+    def with_further_matches(
+        self, entry: int, window: Window, room: int, longest_bridge: int, near_only: bool
+    ) -> Window:
         """Show the matches that a window left unshown, for as long as they take no more than `room` characters.
 
         A match is joined to the text before it across a gap of up to `longest_bridge`, and else stands apart.
+        With `near_only`, the first that would stand apart is left unshown, and so are the rest.
         """
         block, matches = self.found.block, self._matches_of(self._hits_of(entry).stop - 1)
         opening, close = block.paragraph_round(matches[0][0])
@@ -197,7 +200,7 @@ class Entries:
             end = min(end, close)
             is_joined = start - shown_end <= longest_bridge
             room -= end - shown_end if is_joined else end - start + _ADDRESS_CHARS
-            if room < 0:
+            if room < 0 or (near_only and not is_joined):
                 break
             if is_joined:
                 spans[-1] = shown_start, end
