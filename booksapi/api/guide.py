@@ -7,10 +7,12 @@ ABOUT = (
 
 METHOD = [
     "get_book first: its notes may hold the answer, or a lead already refuted.",
-    "search exact names and rare words in the book's language, not whole questions. With no hits, try the advice "
-    "before concluding that the book does not say it.",
-    "With many hits, trace before paging: it shows the arc and the leads to search next. Add a term to narrow.",
-    "read_context round a hit. People have other names, and speakers lie: search for what would refute your answer.",
+    "For a life, or what became of someone, call arc before paging through hits. Two names give their relation. To "
+    "see more of one period, call it again with from_chapter and to_chapter. cast says who someone is.",
+    "For one fact, search a name with a rare word or two of the book's language, never a whole question. Add a term "
+    "rather than turn pages. Other spellings (also) are not among the hits, and with no hits, try the advice before "
+    "concluding that the book does not say it. trace gives leads to search next.",
+    "read_context only where the text that you have leaves doubt. Speakers lie: search for what would refute you.",
     "Cite refs (197:12 is chapter 197, paragraph 12). A hit's text may span paragraphs: its lines field has the "
     "ref of each line. If the user is still reading, send to_chapter, the spoiler guard, to every operation that "
     "takes it.",

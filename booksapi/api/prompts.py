@@ -27,27 +27,29 @@ PROMPTS = {
         "Answer a question that a book never answers outright.",
         {"book": _BOOK, "question": "What you want to know."},
         "Answer this from the book {book}: {question}\n\n"
-        "Call get_book and read any note that bears on it. Search the exact names, and follow each new name that turns "
-        "up. When you have an answer, search for what would refute it. Reply with the answer, the chain of evidence "
-        "with a ref for each link, and what stays uncertain. Then save the answer, and any false lead as refuted.",
+        "Call get_book and read any note that bears on it. Call arc for a person, or for two together, and search "
+        "for one fact. Follow each new name that turns up. When you have an answer, search for what would refute it. "
+        "Reply with the answer, the chain of evidence with a ref for each link, and what stays uncertain. Then save "
+        "the answer, and any false lead as refuted.",
     ),
     "profile": Prompt(
         "Profile a character, from first appearance to last.",
         {"book": _BOOK, "name": "The character's name."},
         "Write a profile of {name} in the book {book}.\n\n"
-        "Call get_book for an existing note. Use trace for the arc and the leads, then search with order=spread. Look "
-        "for other names of the same person. Cover who they are, their relations and their turning points, each with a "
-        "ref. Save it as people/NAME.md, with every other name under aliases, adding to a note that exists.",
+        "Call get_book for an existing note. Call cast with the name, for the other names, and arc for the story. "
+        "Where a turn is unexplained, call arc again on those chapters. Cover who they are, their relations, their "
+        "turning points and their end, each with a ref. Save it as people/NAME.md, with every other name under "
+        "aliases, adding to a note that exists.",
     ),
     "compile": Prompt(
         "Turn a book into linked, cited notes on its people and ideas.",
         {"book": _BOOK},
         "Compile the book {book} into notes.\n\n"
-        "Call get_book, and follow its rules for notes if it has any. Find the main people and ideas with get_toc and "
-        "trace. For each, call recall first: add to a note that exists, and never replace it or make a second. "
-        "Keep one "
-        "subject to a note, with title, aliases, type and summary as front matter. Link related notes as [[name]], and "
-        "cite every claim as “exact words” [@12:3]. Mend what the warnings name. End with check_memory.",
+        "Call get_book, and follow its rules for notes if it has any. Find the main people with cast, and the ideas "
+        "with get_toc. Read each one's story with arc. Call recall before writing: add to a note that exists, and "
+        "never replace it or make a second. Keep one subject to a note, with title, aliases, type and summary as front "
+        "matter. Link related notes as [[name]], and cite every claim as “exact words” [@12:3]. Mend what the warnings "
+        "name. End with check_memory.",
     ),
     "tidy": Prompt(
         "Mend a book's notes: misquotes, broken links, duplicates.",

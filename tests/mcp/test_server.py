@@ -32,7 +32,7 @@ def test_a_client_lists_searches_writes_and_gets_prompts(api, cli, product, tran
             "remove_book",
         }
         assert hints["search"].read_only_hint and hints["delete_memory"].destructive_hint
-        assert "trace before paging" in client.instructions
+        assert "arc before paging" in client.instructions
 
         text = (await client.call_tool("search", ASKED)).content[0].text
         assert "total: 2" in text and "[1:2] The frost came on a Tuesday." in text
