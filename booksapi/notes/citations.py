@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from booksapi.model import BOOK_ID, Ref
 from booksapi.notes.links import with_newlines, without_code
-from booksapi.notes.quotations import quote_before
+from booksapi.notes.quotations import quote_before, with_callouts_as_prose
 
 CITATION_BRACKETS = r"\[@[^\[\]\n]{1,2000}\]"  # long enough for many citations that each have a mark
 _GROUP = re.compile(rf"(?:{CITATION_BRACKETS}[ ,，]{{0,2}})+")
@@ -105,7 +105,7 @@ def citations_in(text: str) -> Iterator[Cited]:
     """Yield each group of citations outside code, with the quote that stands before it."""
     if "[@" not in text:
         return
-    text = with_newlines(text.replace("\r\n", "\n"))
+    text = with_callouts_as_prose(with_newlines(text.replace("\r\n", "\n")))
     prose, previous_end = without_code(text), 0
     for group in _GROUP.finditer(prose):
         if citations := [_citation(found) for found in _CITATION.finditer(group[0])]:
@@ -131,7 +131,7 @@ def _cited_stretches(text: str) -> Iterator[str]:
     """Cut the text after each group of citations, so that each piece holds one group and any quote before it."""
     if "[@" not in text:
         return
-    start = 0
+    text, start = with_callouts_as_prose(with_newlines(text)), 0
     for group in _GROUP.finditer(without_code(text)):
         yield text[start : group.end()].rstrip(" ,，")
         start = group.end()

@@ -5,19 +5,25 @@ import re
 from booksapi.text.characters import WORD, kind_of
 
 _LONGEST_QUOTE = 2000
-_OPENER_OF = {"”": "“", "」": "「", "』": "『", '"': '"'}
+_OPENER_OF = {"”": "“", "」": "「", "』": "『", "»": "«", '"': '"', "＂": "＂"}
 _SINGLE_MARKS = "'‘’"
-_CLOSER = re.compile("[”」』\"'’]")
-_BETWEEN_QUOTE_AND_CITATION = " \t\r\n\u3000*_(（.,。，—"
+_CLOSER = re.compile(f"[{''.join(_OPENER_OF)}'’]")
+_BETWEEN_QUOTE_AND_CITATION = " \t\r\n\u00a0\u202f\u3000*_=(（.,;:!?。，；：！？—–-"
+_LIST_ITEM = re.compile(r"\n[ \t]*[-*][ \t]")
 
 # An apostrophe looks like an opening mark in 'tis and the '90s, and like a closing one in boys', goin' and 6'.
 _ELISION = re.compile(r"'(?:t|tis|twas|twere|twill|twould|em|till?|n|cause|\d\ds)\b", re.IGNORECASE)
 _ENDING_WITH_APOSTROPHE = re.compile(r"(?:s|in|\d)$", re.IGNORECASE)
+_MARK_BEFORE_WORD = re.compile(r"(?<!\w)'(?=\w)")
 
-_BLOCK_MARKS = re.compile(r"[ \t]*(?:[-*+][ \t]+)?(?:>[ \t]?)+")
+_BLOCK_MARKS = re.compile(r"[ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?(?:>[ \t]?)+")
 _INNER_BLOCK_MARKS = re.compile(r"\n(?:\s*>)+")
-_CALLOUT = re.compile(r"\s*\[!(?P<kind>[\w-]+)\]")
-_QUOTING_CALLOUTS = ("quote", "cite")
+# Obsidian's boxes are written as blocks, and only two kinds of them quote.
+_CALLOUT_TITLE = re.compile(r"\s*\[![\w-]+\]")
+_OTHER_CALLOUT = re.compile(
+    r"^[ \t]*>[ \t]*\[!(?!quote\]|cite\])[\w-]+\].*(?:\n[ \t]*>.*)*", re.IGNORECASE | re.MULTILINE
+)
+_OUTER_BLOCK_MARK = re.compile(r"^([ \t]*)>", re.MULTILINE)
 # Within this many characters, what stands before a colon is a label, and what follows a dash says who spoke.
 _LABEL = r"[^\n.!?。！？:：“「『\"]{0,60}[:：][*_ ]*"
 _ATTRIBUTION = r"[ \t*_]*(?:[—―–]+|--)[^\n]{0,80}"
@@ -57,7 +63,11 @@ def _single_quote_start(words: str) -> int | None:
         if open_quotes == 0:
             return at
     # There is a closing mark too many, so one is an apostrophe. If it may be the last, nothing is surely a quote.
-    return None if _ENDING_WITH_APOSTROPHE.search(words) else nearest
+    if _ENDING_WITH_APOSTROPHE.search(words):
+        return None
+    if nearest is None and (starts := list(_MARK_BEFORE_WORD.finditer(words))):  # as in 'Till death' or 'T cells'
+        return starts[-1].start()
+    return nearest
 
 
 def _double_quote_start(words: str, closer: str) -> int | None:
@@ -90,11 +100,18 @@ def _marked_quote(text: str, prose: str, start: int, end: int) -> str:
     """Give the words in quotation marks that close just before `end`, and after `start`."""
     _, _, paragraph = prose[start:end].rpartition("\n\n")
     kept = paragraph.rstrip(_BETWEEN_QUOTE_AND_CITATION)
-    if not kept:
+    if not kept or _LIST_ITEM.search(paragraph, len(kept)):  # a citation that opens an item is for that item
         return ""
     closing = end - len(paragraph) + len(kept) - 1
     opening = _opening_mark(prose, closing)
     return "" if opening is None else _INNER_BLOCK_MARKS.sub("\n", text[opening + 1 : closing])
+
+
+def with_callouts_as_prose(text: str) -> str:
+    """Put spaces for the `>` of each callout that is the writer's own words. Everything stays where it was."""
+    if "[!" not in text:
+        return text
+    return _OTHER_CALLOUT.sub(lambda callout: _OUTER_BLOCK_MARK.sub(r"\1 ", callout[0]), text)
 
 
 def _last_block(lines: list[str]) -> list[str]:
@@ -102,7 +119,7 @@ def _last_block(lines: list[str]) -> list[str]:
     lines = list(lines)
     if lines and not _BLOCK_MARKS.match(lines[-1]) and _SOURCE_LINE.fullmatch(lines[-1]):
         lines.pop()
-        if lines and not lines[-1].strip():
+        while lines and not lines[-1].strip():
             lines.pop()
     block: list[str] = []
     while lines and (marks := _BLOCK_MARKS.match(lines[-1])):
@@ -113,8 +130,8 @@ def _last_block(lines: list[str]) -> list[str]:
 def _block_quote(lines: list[str]) -> str:
     """Give the quoted words of the `>` block that the lines end with, less any label or name of a speaker."""
     block = _last_block(lines)
-    if block and (callout := _CALLOUT.match(block[0])):  # Obsidian's boxes are written as blocks
-        block = block[1:] if callout["kind"].lower() in _QUOTING_CALLOUTS else []
+    if block and _CALLOUT_TITLE.match(block[0]):
+        block = block[1:]
     if len(block) > 1 and _SOURCE_LINE.fullmatch(block[-1]):
         block.pop()
     words = "\n".join(block).strip().rstrip("(（ ")
