@@ -2,7 +2,7 @@
 
 import re
 
-_STOPS = "?.!:;…？。．！：；"
+_STOPS = "?.!:;…—？。．！：；"
 _QUOTATION_MARKS = "'‘’«»‹›"
 _BRACKETS = dict(zip("([（［【《〈〔", ")]）］】》〉〕", strict=True))
 # A double quotation mark opens a phrase, so only one that closes nothing can be left on a term.

@@ -23,7 +23,7 @@ def test_a_query_reads_as_meant(typed, meant):
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [
-        *((f"deadlock{marks}", "deadlock") for marks in [*"?.!:;？。！：；…)）”’'\"", "?!", "...", "?”", ".)"]),
+        *((f"deadlock{marks}", "deadlock") for marks in [*"?.!:;？。！：；…—)）”’'\"", "?!", "...", "?”", ".)"]),
         *((typed, "deadlock") for typed in ["(deadlock)", "[deadlock].", "(deadlock", "'deadlock'", "‘deadlock?’"]),
         ("《红楼梦》？", "红楼梦"),
         ("¿Dónde?", "Dónde"),
