@@ -14,6 +14,7 @@ _DEBRIS_FILE = re.compile(
       .*~ | \#.*\#                                                # backups and autosaves of Vim, Emacs and gedit
     | 4913                                                        # Vim's test of whether it may write in a folder
     | .*\.(?:sw[nopx]|bak|backup|orig|rej|save(?:\.\d+)?|crswap)  # swap files and backups of editors and of patch
+    | .*\.md\.(?!(?:md|markdown|txt|conflict\d*)$)[!\w]+            # a suffix on a note's name: a.md.old, a.md.1
     | .*___jb_(?:tmp|old|bak)___                                  # JetBrains
     | .*\.sb-[0-9a-f]{8}-\w{6}                                    # a safe save on macOS
     | ~\$.* | ~syncthing~.*                                       # Office's lock files, and Syncthing on Windows

@@ -1,5 +1,6 @@
 """The links in a note's text."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -21,7 +22,7 @@ _LINK = re.compile(
             < (?P<bracketed>[^<>:\#\n]{1,700}) (?:\#[^<>\n]{0,300})? >  # [label](<a name#heading>)
           | (?P<markdown>(?:[^()<>:\s\#] | \([^():\s\#]{0,300}\)){1,700})  # [label](a%20name%20(old).md#heading)
             (?:\#[^()\s]{0,300})?
-        ) (?:\ +"[^"\n]{0,300}")? \)                 # either may have a "title"
+        ) (?:\ +(?:"[^"\n]{0,300}"|'[^'\n]{0,300}'))? \)  # either may have a "title"
     """,
     re.VERBOSE,
 )
@@ -90,6 +91,14 @@ def attachment_links_in(text: str) -> list[NoteLink]:
     return [link for link in _links_to_files(text) if not _is_to_note(link)]
 
 
-def path_for(target: str) -> str:
-    """Give the path of the note that a broken link asks for."""
-    return target if _NOTE_SUFFIX.search(target) else f"{target}.md"
+def is_relative(target: str) -> bool:
+    """Tell whether a link's target can only be a path from the folder of its note."""
+    return target.startswith(("./", "../"))
+
+
+def path_for(target: str, book: str, source_path: str) -> str:
+    """Give the path, among a book's notes, that a broken link in one of them asks for."""
+    if is_relative(target):
+        target = posixpath.normpath(posixpath.join(book, posixpath.dirname(source_path), target))
+    path = target.lstrip("/").removeprefix(f"{book}/")
+    return path if _NOTE_SUFFIX.search(path) else f"{path}.md"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from booksapi.errors import BadRequest
 from booksapi.notes.graph import Graph
-from booksapi.notes.links import NoteLink, attachment_links_in
+from booksapi.notes.links import NoteLink, attachment_links_in, is_relative
 from booksapi.notes.note import Note, name_key, stem_of
 from booksapi.notes.transaction import NoteTransaction
 
@@ -37,10 +37,6 @@ def _keeps_dot(link: NoteLink) -> bool:
     return link.target.startswith("./") or not link.is_markdown
 
 
-def _is_relative(link: NoteLink) -> bool:
-    return link.target.startswith(("./", "../"))
-
-
 def _is_path_to(note: Note, source: Note, link: NoteLink) -> bool:
     """Tell whether a link is the exact path from its note's folder to this note."""
     return name_key(_path_from(source, link.target)) in note.path_keys
@@ -69,7 +65,7 @@ class _LinkMender:
     def _candidates(self, link: NoteLink, source: Note, target: Note) -> Iterable[str]:
         """Yield the ways in which a link like this one could name the target, the likest first."""
         has_suffix = stem_of(link.target) != posixpath.basename(link.target)
-        if link.is_markdown or _is_relative(link):
+        if link.is_markdown or is_relative(link.target):
             relative = _relative_target(source, str(target.address), _keeps_dot(link))
             paths = [relative, f"./{relative}"]
         elif "/" in link.target:
@@ -108,7 +104,7 @@ class _LinkMender:
         targets = {}
         for link in attachment_links_in(self._note.content):
             is_below = link.is_markdown and not link.target.startswith("/") and "../" not in link.target
-            if _is_relative(link) or (is_below and posixpath.isfile(folder / link.target)):
+            if is_relative(link.target) or (is_below and posixpath.isfile(folder / link.target)):
                 targets[link] = self._from_new_folder(link, _keeps_dot(link))
         return targets
 
@@ -125,7 +121,9 @@ class _LinkMender:
         for link in source.links:
             target = self._before.resolve(link.target, source.book, source.path)
             if target is None:
-                if changes_folder and _is_relative(link):  # to a note not yet written, or one the caller cannot see
+                if changes_folder and is_relative(
+                    link.target
+                ):  # to a note not yet written, or one the caller cannot see
                     targets[link] = self._from_new_folder(link, needs_dot=True)  # so the next move knows it too
             elif (is_moved or target.address == self._note.address) and not self._still_fits(link, source, target):
                 targets[link] = self._new_target(link, source, target)

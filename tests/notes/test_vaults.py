@@ -1,6 +1,6 @@
 """A folder of notes that Obsidian, editors and sync tools also work in."""
 
-import html
+from urllib.parse import unquote
 
 import pytest
 
@@ -10,18 +10,20 @@ from tests.support.epubs import write
 
 STALE = "---\ntitle: Ida\naliases: [frost]\n---\nAn old draft."
 DEBRIS = ["Ida.md~", "Ida.md.part", "~syncthing~Ida.md.tmp", "#Ida.md#", "Ida.md.bak", "desktop.ini", "@eaDir/Ida.md"]
+DEBRIS += [".syncthing.Ida.md.tmp", ".stversions/Ida~20260102-030405.md", "Ida.md.old", "Ida.md.1", "Ida.md.!qB"]
 CONFLICT_COPIES = [
     "Ida.sync-conflict-20260102-030405-ABCDEFG.md",
     "Ida (Ona's conflicted copy 2026-01-02).md",
     "Ida (Conflicted copy phone 202601020304).md",
     "Ida (小吴 的冲突副本 2026-01-02).md",
+    "Ida.md.conflict1",
     "Ida_conflict-20260102-030405.md",
 ]
 
 
 @pytest.mark.parametrize(
     "path",
-    ["Ida (conflict with Ona).md", "conflict.md", "冲突.md", "part.md", "backup/Ida.md", "1~2.md", "tmp", "a.txt"],
+    ["Ida (conflict with Ona).md", "conflict.md", "冲突.md", "part.md", "backup/Ida.md", "1~2.md", "tmp", "a.md.txt"],
 )
 def test_an_ordinary_name_is_not_taken_for_a_tool_s(path):
     assert not is_debris(path) and not is_conflict_copy(path)
@@ -74,6 +76,7 @@ def test_a_note_with_the_line_ends_of_an_old_mac_keeps_its_front_matter_and_its_
         ("[a](Three%20laws)", ["Three laws"]),
         ("[a](<Three laws#First>) [b](Three%20laws.md#First)", ["Three laws", "Three laws.md"]),
         ('[a](Ida%20(old).md "a title") [b](人物/孔明)', ["Ida (old).md", "人物/孔明"]),
+        ("[a](Three%20laws 'a title')", ["Three laws"]),
         ("[[Mr. Quill]] [a](Mr.%20Quill) [[v1.2]]", ["Mr. Quill", "Mr. Quill", "v1.2"]),
         ("![[Map.canvas]] ![[Cast.base#By age]] ![[map.png|200]] ![a](map.png) [b](data.csv)", []),
         ("[a](https://example.org/a.md) [b](mailto:ida@example.org) [c](#Clues) [d](www.example.org/a)", []),
@@ -114,7 +117,21 @@ def test_a_moved_note_s_relative_links_lead_where_they_led(shared_notes, new_pat
     assert notes.text("people/a.md") == typed
 
 
-def test_a_broken_link_offers_to_make_the_note_that_it_names(shared_notes):
-    shared_notes.write("a.md", "[[Nope.md]] [[Other]]")
-    page = html.unescape(shared_notes.api.call("GET", f"/book/{shared_notes.book}/notes/a.md").text)
-    assert 'new-note?path=Nope.md"' in page and 'new-note?path=Other.md"' in page
+@pytest.mark.parametrize(
+    ("link", "path"),
+    [
+        ("[[Nope.md]]", "Nope.md"),
+        ("[[Nope#Youth|she]]", "Nope.md"),
+        ("[[./Nope]]", "people/Nope.md"),
+        ("[[../ideas/Nope.md]]", "ideas/Nope.md"),
+        ("[[the-orchard/ideas/Nope]]", "ideas/Nope.md"),
+        ("[[/Nope]]", "Nope.md"),
+    ],
+)
+def test_a_broken_link_offers_to_make_the_note_that_it_names(shared_notes, link, path):
+    notes = shared_notes
+    notes.write("people/a.md", link)
+    page = unquote(notes.api.call("GET", f"/book/{notes.book}/notes/people/a.md").text)
+    assert f'new-note?path={path}"' in page
+    notes.write(path, "Made.")
+    assert notes.problems() == set()

@@ -10,7 +10,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from booksapi.library.notes import CITATION_BRACKETS, citations_in, links_in, path_for
+from booksapi.library.notes import CITATION_BRACKETS, Note, citations_in, links_in, path_for
 from booksapi.web.pages.layout import address
 
 _OURS = re.compile(r"!?\[\[[^\[\]\n]{1,600}\]\]|" + CITATION_BRACKETS)
@@ -29,7 +29,7 @@ def _push_link(state: StateInline, href: str, text: str, kind: str) -> None:
 def _link_or_citation(state: StateInline, silent: bool) -> bool:
     if not (found := _OURS.match(state.src, state.pos, state.posMax)):
         return False
-    book, links = state.env["book"], links_in(found[0])
+    note, links = state.env["note"], links_in(found[0])
     citations = [citation for cited in citations_in(found[0]) for citation in cited.citations]
     if silent or not (links or citations):
         return False
@@ -38,7 +38,7 @@ def _link_or_citation(state: StateInline, silent: bool) -> bool:
         href = state.env["targets"].get(link.target)
         _push_link(
             state,
-            href or address("book", book, "new-note", path=path_for(link.target)),
+            href or address("book", note.book, "new-note", path=path_for(link.target, note.book, note.path)),
             label,
             "wiki" if href else "wiki missing",
         )
@@ -47,7 +47,7 @@ def _link_or_citation(state: StateInline, silent: bool) -> bool:
             state.push("text", "", 0).content = f"[{citation.place_as_text()}]"
         else:
             label = citation.place_as_text() if citation.mark else str(citation.ref)
-            _push_link(state, address("book", citation.book or book, "at", citation.ref), label, "cite")
+            _push_link(state, address("book", citation.book or note.book, "at", citation.ref), label, "cite")
     state.pos = found.end()
     return True
 
@@ -68,9 +68,9 @@ def _parser() -> MarkdownIt:
     return parser
 
 
-def rendered(body: str, book: str, targets: Mapping[str, str]) -> Markup:
+def rendered(body: str, note: Note, targets: Mapping[str, str]) -> Markup:
     """Render a note's body. `targets` has the address that each link leads to, where it leads anywhere."""
-    environment = {"book": book, "targets": targets}
+    environment = {"note": note, "targets": targets}
     tokens = _parser().parse(body, environment)
     for token in tokens:
         if token.type.startswith("heading_"):  # the page has the only <h1>

@@ -97,7 +97,7 @@ def note_page(book: str, path: str) -> Response:
         "note",
         book=ask("get_book", book=book),
         note=note,
-        html=rendered(body, note.book, addresses),
+        html=rendered(body, note, addresses),
         passages=list(_passages(note)),
         backlinks=[(path_from(note.book, other), note_address(other.book, other.path)) for other in linked.backlinks],
     )
