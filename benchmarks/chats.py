@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import prose
-from benchmarks.measuring import queries, report, seconds, spread, timed_import, worker_megabytes
+from benchmarks.measures import queries, report, seconds, spread, timed_import, worker_megabytes
 from booksapi.library.ingest.importer import Options
 from booksapi.library.ingest.sources import Source
 from booksapi.library.library import OpenLibrary

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks import prose
-from benchmarks.measuring import queries, report, seconds, timed_import, worker_megabytes
+from benchmarks.measures import queries, report, seconds, timed_import, worker_megabytes
 from tests.support.processes import Product
 
 
@@ -20,9 +20,9 @@ def _grow(product: Product, count: int, write: Callable[[int, Path], prose.Chapt
         write(number, folders["last" if number == count - 1 else "rest"])
     asked = queries(chapters, 1600, seed=2)
 
-    def one_book(own: list[str]) -> float:
+    def one_book(timed: list[str]) -> float:
         time.sleep(5)  # for PostgreSQL to finish writing out the import
-        return statistics.median([seconds(product.search, "book-0", q) for q in own][100:])
+        return statistics.median([seconds(product.search, "book-0", q) for q in timed][100:])
 
     product.serve()
     first, _ = timed_import(product, folders["first"])

@@ -2,7 +2,7 @@
 
 import os
 
-from benchmarks.measuring import report
+from benchmarks.measures import report
 from tests.support.processes import Product
 
 _NOTES_AND_QUESTIONS = """

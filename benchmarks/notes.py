@@ -3,7 +3,7 @@
 import statistics
 
 from benchmarks import prose
-from benchmarks.measuring import queries, report, seconds, spread
+from benchmarks.measures import queries, report, seconds, spread
 from tests.support.processes import Product
 
 

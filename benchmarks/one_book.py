@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks import prose, rivals
-from benchmarks.measuring import p95, queries, report, seconds, spread, timed_import, worker_megabytes
+from benchmarks.measures import p95, queries, report, seconds, spread, timed_import, worker_megabytes
 from booksapi.library.library import OpenLibrary
 from booksapi.settings import Settings
 from tests.support.processes import Product
@@ -18,7 +18,7 @@ def _plot(times: dict[str, list[float]], path: Path) -> None:
     matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "booksapi"})
     figure = Figure(figsize=(7, 2.4), layout="constrained")
     axes = figure.subplots()
-    milliseconds = [[1000 * each for each in own] for own in times.values()]
+    milliseconds = [[1000 * each for each in series] for series in times.values()]
     axes.boxplot(
         milliseconds, orientation="horizontal", tick_labels=list(times), whis=(5, 95), showfliers=False, widths=0.6
     )
@@ -36,6 +36,7 @@ def _slower_calls(product: Product, book: str, chapters: prose.Chapters, asked: 
     ]
     calls = {
         f"`trace`, about {statistics.median(totals[q] for q in names):,} hits": [("trace", {"q": q}) for q in names],
+        "`arc` of the same": [("arc", {"q": q}) for q in names],
         "advice for a misspelled name": [("search", {"q": f"{q}龘{q[0]}"}) for q in names],
         "advice for a sentence": [
             ("search", {"q": f"{q}的{other}是怎么{third}的"})
@@ -49,6 +50,21 @@ def _slower_calls(product: Product, book: str, chapters: prose.Chapters, asked: 
     for what, each in calls.items():
         times = [seconds(product.get, f"/api/books/{book}/{path}", **parameters) for path, parameters in each]
         report(what, f"{1000 * statistics.median(times):.0f} ms")
+
+
+def _people(product: Product, book: str) -> None:
+    """Time `cast`, and `arc` of those people in it whose mentions are nearest to 3,000."""
+    path = f"/api/books/{book}"
+    first, *later = (seconds(product.get, f"{path}/cast") for _ in range(15))
+    report("`cast`: the first time; after that", f"{first:.2f} s; {1000 * statistics.median(later):.0f} ms")
+    people = product.get(f"{path}/cast", limit=50)["people"]
+    if people := sorted(people, key=lambda person: abs(person["count"] - 3000))[:7]:
+        times = [seconds(product.get, f"{path}/arc", q=person["name"]) for person in people]
+        report(
+            f"`arc` of a person with about {statistics.median(each['count'] for each in people):,} mentions: "
+            "median; slowest",
+            f"{1000 * statistics.median(times):.0f} ms; {1000 * max(times):.0f} ms",
+        )
 
 
 def one_book(product: Product, path: Path | None, plot: Path | None) -> None:
@@ -80,11 +96,12 @@ def one_book(product: Product, path: Path | None, plot: Path | None) -> None:
     for q in asked[:200]:
         times["booksapi"].append(seconds(product.search, book, q))
         times["ripgrep"].append(seconds(rivals.ripgrep, q, text))
-    for name, own in times.items():
-        report(f"search by {name}: median; 95th percentile", spread(own))
+    for name, series in times.items():
+        report(f"search by {name}: median; 95th percentile", spread(series))
     ratios = [pick(times["booksapi"]) / pick(times["ripgrep"]) for pick in (statistics.median, p95)]
     report("booksapi against ripgrep: median; 95th percentile", "{:.2f}×; {:.2f}×".format(*ratios))
     _slower_calls(product, book, chapters, asked[:400])
+    _people(product, book)
     with ThreadPoolExecutor(16) as pool:
         elapsed = seconds(lambda: list(pool.map(lambda q: product.search(book, q), asked[239:-1])))
     report("16 clients at once, with no error", f"{2000 / elapsed:.0f} searches a second")

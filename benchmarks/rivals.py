@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks.measuring import report, seconds, spread
+from benchmarks.measures import report, seconds, spread
 from booksapi.library.library import OpenLibrary
 
 

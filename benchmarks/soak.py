@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 
 from benchmarks import prose
-from benchmarks.measuring import queries, report, worker_megabytes
+from benchmarks.measures import queries, report, worker_megabytes
 from booksapi.library.library import OpenLibrary
 from booksapi.settings import Settings
 from tests.support.processes import Product

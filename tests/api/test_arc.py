@@ -17,11 +17,13 @@ RETRACTION = "原来是误传，人还好好的。"
 ROLL_CALL = "当下点了赵大、钱二、陆长庚、孙三、李四、吴五、郑六一同前往。"
 
 
-def _life():
+def _life(chores_per_chapter):
     """Forty chapters of chores, among which stand five events and ten roll-calls."""
     choose, chapters = random.Random(1), []
     for number in range(1, 41):
-        chores = [f"陆长庚又去{choose.choice(CHORES)}，回来{choose.choice(CHORES)}。" for _ in range(4)]
+        chores = [
+            f"陆长庚又去{choose.choice(CHORES)}，回来{choose.choice(CHORES)}。" for _ in range(chores_per_chapter)
+        ]
         event = [EVENTS[number] + (RETRACTION if number == 20 else "")] if number in EVENTS else []
         mentions = event + chores if number == 1 else chores + event
         if number % 4 == 2:
@@ -44,7 +46,8 @@ GARDEN = [
 
 @pytest.fixture(scope="module")
 def api(shared_api):
-    shared_api.add(_life(), title="Life", language="zh")
+    shared_api.add(_life(4), title="Life", language="zh")
+    shared_api.add(_life(25), title="Drudgery", language="zh")
     shared_api.add(NAMESAKES, title="Namesakes", language="zh")
     shared_api.add(GARDEN, title="Garden")
     return shared_api
@@ -71,7 +74,7 @@ def test_a_small_budget_goes_to_the_events_and_not_to_roll_calls(api):
 
 @pytest.mark.parametrize("max_chars", [1, 30, 200, 1500, 40000])
 def test_passages_are_verbatim_in_order_and_within_the_budget(api, max_chars):
-    reply, chapters = arc(api, "life", "陆长庚", max_chars=max_chars), _life()
+    reply, chapters = arc(api, "life", "陆长庚", max_chars=max_chars), _life(4)
     places = [tuple(map(int, passage["ref"].split(":"))) for passage in reply["passages"]]
     assert places == sorted(places)
     for (chapter, paragraph), passage in zip(places, reply["passages"], strict=True):
@@ -119,3 +122,8 @@ def test_two_names_give_only_what_they_share(api):
 def test_no_mention_brings_advice(api):
     reply = arc(api, "garden", "Aldame")
     assert reply["passages"] == [] and reply["advice"]["suggestions"][0]["q"] == "Aldane"
+
+
+def test_the_events_are_found_among_a_thousand_mentions(api):
+    reply = arc(api, "drudgery", "陆长庚", max_chars=600)
+    assert reply["total"] > 1000 and all(event in text_of(reply) for event in EVENTS.values())

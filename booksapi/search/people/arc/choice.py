@@ -16,7 +16,8 @@ _UNITS_PER_PASSAGE = 40
 _SHARE_FOR_ADDRESSES, _REF_CHARS, _AT_CHARS = 0.48, 25, 18
 _LEAST_FOR_ADDRESSES = 1000
 _SHARE_FOR_SEQUELS = 0.1
-_SHORTEST_WORTH_SEEKING = 20
+# Once so many excerpts have not fitted, what room is left is not worth a search through the rest.
+_MOST_REFUSALS = 20
 
 
 def _address_chars(excerpt: Excerpt) -> int:
@@ -32,11 +33,12 @@ class Choice:
         self._room_for_addresses = max(_SHARE_FOR_ADDRESSES * max_chars, _LEAST_FOR_ADDRESSES)
         self._taken: list[int] = []  # in order
         self._texts: set[str] = set()
+        self._refusals = 0
         self.excerpts: list[Excerpt] = []  # in the order in which they were taken
 
     @property
     def is_full(self) -> bool:
-        return self._room < _SHORTEST_WORTH_SEEKING
+        return self._refusals >= _MOST_REFUSALS
 
     def has(self, index: int) -> bool:
         place = bisect_left(self._taken, index)
@@ -63,6 +65,7 @@ class Choice:
         before, after = self._taken[max(0, place - 1) : place], self._taken[place : place + 1]
         chars, address_chars = map(sub, self._cost([*before, index, *after]), self._cost(before + after))
         if chars > self._room or address_chars > self._room_for_addresses:
+            self._refusals += 1
             return False
         self._room -= chars
         self._room_for_addresses -= address_chars

@@ -144,6 +144,12 @@ def life_words_in(folded: str, is_unspaced: bool) -> Iterator[LifeWord]:
         yield LifeWord(found[0], _KIND_OF[found[0]], found.start())
 
 
+def eventfulness(folded: str, is_unspaced: bool) -> float:
+    """Add up the weights of the kinds of event that a folded text tells of."""
+    kinds = {_KIND_OF[word] for word in (_CHINESE if is_unspaced else _ENGLISH).findall(folded)}
+    return sum(KINDS[kind].weight for kind in kinds)
+
+
 def takes_back(folded: str) -> bool:
     """Tell whether a sentence seems to deny what was just said."""
     return _TAKING_BACK.search(folded) is not None

@@ -90,7 +90,8 @@ def arc_of(subject: Subject, max_chars: int, unit: int) -> Arc:
     if chosen is None:
         subject.scope.deadline.check()
         appraiser = Appraiser(subject.scope, excerpts, unit)
-        chosen = most_telling(excerpts, [appraiser.worth_of(at) for at in range(len(excerpts))], max_chars, unit)
+        worths = [appraiser.worth_of(at) for at in range(len(appraiser.excerpts))]
+        chosen = most_telling(appraiser.excerpts, worths, max_chars, unit)
     spans = _joined(with_sequels(chosen, max_chars, unit))
     return Arc(
         passages=[passage for span in spans for passage in _passages(*span)],

@@ -62,21 +62,23 @@ def _counts_in(background: Codes, terms: list[str], is_unspaced: bool) -> list[i
 
 
 def topic_weights(
-    scope: Scope, terms_by_chapter: dict[int, Counter[str]], near_chars: int, is_unspaced: bool
+    scope: Scope, terms_by_chapter: dict[int, list[str]], near_chars: int, is_unspaced: bool
 ) -> dict[str, float]:
     """Weigh the terms that are unusually frequent in the `near_chars` characters round a subject, from 0 to 1."""
     near: Counter[str] = Counter()
-    chapters: Counter[str] = Counter()
     for terms in terms_by_chapter.values():
-        near.update(terms.elements())
-        chapters.update(terms.keys())
+        near.update(terms)
     repeated = [term for term, count in near.items() if count > 1 and _has_content(term)]
-    background = _background(scope)
-    weights = {}
+    background, chars = _background(scope), scope.chars
+    distinctness = {}
     for term, sampled in zip(repeated, _counts_in(background, repeated, is_unspaced), strict=True):
-        overall = max(near[term], sampled * scope.chars / len(background))
-        ratio = (near[term] - 1) / overall * scope.chars / near_chars
+        overall = max(near[term], sampled * chars / len(background))
+        ratio = (near[term] - 1) / overall * chars / near_chars
         if ratio > _LEAST_RATIO:
-            distinctness = min(1, math.log(ratio) / math.log(_FULL_RATIO))
-            weights[term] = distinctness * _BY_CHAPTERS[min(chapters[term], len(_BY_CHAPTERS)) - 1]
-    return weights
+            distinctness[term] = min(1, math.log(ratio) / math.log(_FULL_RATIO))
+    topics = set(distinctness)
+    chapters = Counter(topic for terms in terms_by_chapter.values() for topic in topics.intersection(terms))
+    return {
+        topic: value * _BY_CHAPTERS[min(chapters[topic], len(_BY_CHAPTERS)) - 1]
+        for topic, value in distinctness.items()
+    }

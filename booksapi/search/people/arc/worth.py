@@ -1,5 +1,6 @@
 """What each excerpt tells of a subject, and how much that is worth."""
 
+import heapq
 import math
 import re
 from collections import Counter, defaultdict
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 from booksapi.search.match.scope import Scope
 from booksapi.search.people.arc.excerpts import Excerpt
-from booksapi.search.people.arc.life_words import KINDS, LifeWord, is_unreal, life_words_in
+from booksapi.search.people.arc.life_words import KINDS, LifeWord, eventfulness, is_unreal, life_words_in
 from booksapi.search.people.arc.topics import terms_in, topic_weights
 
 # What a point keeps of its worth each time that it has been shown.
@@ -28,6 +29,8 @@ _MOST_TOPICS = 3
 _RETRACTION_WORTH = 2.0
 _IF_A_NAME_IS_ALONE = 0.25  # in the story of a relation
 _DISCOUNT_PER_LISTED_NAME = 0.5
+# An arc shows about a hundred excerpts. Of thousands, only the most eventful and an even spread are weighed in full.
+_MOST_EVENTFUL, _MOST_SPREAD, _MOST_AT_AN_END = 500, 300, 30
 
 _SPEAKS = re.compile(r"""[^,。]{0,4}[道曰说问]:?"| (?:said|asked|replied|answered)\b""")
 # What parts the names of a roll-call. Folding leaves only Chinese's own mark for it, so the written text is read.
@@ -72,19 +75,31 @@ def _distance(word: LifeWord, excerpt: Excerpt) -> int:
     return min(max(0, start - word.start - len(word.word), word.start - end) for start, end in excerpt.mentions)
 
 
+def _shortlist(excerpts: Sequence[Excerpt], is_unspaced: bool) -> Sequence[int]:
+    """Choose, in order, the places of the excerpts that are worth weighing."""
+    places = range(len(excerpts))
+    if len(places) <= _MOST_EVENTFUL + _MOST_SPREAD:
+        return places
+    eventful = heapq.nlargest(_MOST_EVENTFUL, places, key=lambda at: eventfulness(excerpts[at].folded, is_unspaced))
+    spread = places[:: math.ceil(len(places) / _MOST_SPREAD)]
+    return sorted({*eventful, *spread, *places[:_MOST_AT_AN_END], *places[-_MOST_AT_AN_END:]})
+
+
 class Appraiser:
     """Weighs the excerpts of one subject, which must be in reading order."""
 
-    def __init__(self, scope: Scope, excerpts: Sequence[Excerpt], unit: int) -> None:
-        self._excerpts, self._unit, self._is_unspaced = excerpts, unit, unit == 1
-        self._scenes = _scenes(excerpts, unit)
-        self._scene_sizes = Counter(self._scenes)
+    def __init__(self, scope: Scope, all_excerpts: Sequence[Excerpt], unit: int) -> None:
+        self._unit, self._is_unspaced = unit, unit == 1
+        all_scenes, shortlist = _scenes(all_excerpts, unit), _shortlist(all_excerpts, self._is_unspaced)
+        self.excerpts = excerpts = [all_excerpts[at] for at in shortlist]
+        self._scenes = [all_scenes[at] for at in shortlist]
+        self._scene_sizes = Counter(all_scenes)
         long_scenes = [scene for scene, size in self._scene_sizes.items() if size >= _LEAST_CLOSING_SCENE]
         self._closing_scene = max(long_scenes, default=self._scenes[-1])
         self._terms = [terms_in(_without_mentions(excerpt), self._is_unspaced) for excerpt in excerpts]
-        terms_by_chapter: dict[int, Counter[str]] = defaultdict(Counter)
+        terms_by_chapter: dict[int, list[str]] = defaultdict(list)
         for excerpt, terms in zip(excerpts, self._terms, strict=True):
-            terms_by_chapter[excerpt.chapter].update(terms)
+            terms_by_chapter[excerpt.chapter] += terms
         near_chars = sum(len(excerpt.folded) for excerpt in excerpts)
         self._topics = topic_weights(scope, terms_by_chapter, near_chars, self._is_unspaced)
 
@@ -96,7 +111,7 @@ class Appraiser:
 
     def _events(self, index: int) -> Worth:
         """Weigh the life words. Each tells of its kind of event in this scene, and of itself in the whole story."""
-        excerpt, worth = self._excerpts[index], Worth()
+        excerpt, worth = self.excerpts[index], Worth()
         words = list(life_words_in(excerpt.folded, self._is_unspaced))
         credence = _credence(excerpt) if words else 0
         for word in words:
@@ -117,7 +132,7 @@ class Appraiser:
 
     def worth_of(self, index: int) -> Worth:
         """Give the points that one excerpt makes, each with what it is worth if nothing else has made it."""
-        excerpt, scene = self._excerpts[index], self._scenes[index]
+        excerpt, scene = self.excerpts[index], self._scenes[index]
         worth = self._events(index) | self._recurring_words(index)
         worth[Point(scene, _FADING_OF_A_SCENE)] = _SCENE_WORTH * math.sqrt(self._scene_sizes[scene] / _USUAL_SCENE)
         if excerpt.is_taken_back:
