@@ -91,3 +91,11 @@ def test_an_offset_past_the_end_does_not_look_like_the_end_of_the_hits(river, or
     assert "offset=10" in narrow["next"] and "hint" not in narrow
     wide = river.get(SEARCH, q="船来", context=20, offset=10, order=order)
     assert wide["hits"] == [] and "offset 10 is past the end" in wide["hint"] and "3 entries" in wide["hint"]
+
+
+def test_a_window_does_not_stop_a_few_words_before_its_paragraph_does(api):
+    api.add(
+        [("One", ["The cook lit the stove and left. It burned.", "Morning came, and the street filled with carts."])]
+    )
+    (hit,) = api.search("orchard", "cook", context=28)["hits"]
+    assert hit["text"] == "The cook lit the stove and left. It burned."

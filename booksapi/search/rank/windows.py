@@ -23,6 +23,7 @@ _CONTEXTS_PER_ENTRY = 4
 _LONG_PARAGRAPH = 600
 # What an excerpt's address is counted as, so that many tiny excerpts cannot make a reply huge.
 _ADDRESS_CHARS = 12
+_MOST_CHARS_TO_THE_CLOSE = 30
 
 
 class FurtherMatch(NamedTuple):
@@ -76,6 +77,13 @@ def widened(block: Block, start: int, end: int, context: int, room: int) -> tupl
     if end + most < wide_end:
         wide_end = _best_cut(block, end + least, end + most, end + ideal)
     return wide_start, wide_end
+
+
+def _to_the_close(block: Block, start: int, end: int, context: int, room: int) -> int:
+    """Carry a window on to its paragraph's close if that is a few words away. A reader takes it for whole anyway."""
+    _, close = block.paragraph_round(end - 1)
+    is_near = end < close <= end + min(context, _MOST_CHARS_TO_THE_CLOSE)
+    return close if is_near and close - start <= room else end
 
 
 def offset_if_long(block: Block, position: int) -> int | None:
@@ -172,6 +180,7 @@ class Entries:
             if match_end - end <= 2 * self._context and match_end - start <= self._longest:
                 end = max(end, match_end)
         start, end = widened(block, start, end, self._context, self._max_chars)
+        end = _to_the_close(block, start, end, self._context, self._max_chars)
         text, lines = text_and_lines(block, start, end)
         refs = tuple(map(block.ref_at, self.anchors.starts.data[hits]))
         voice = None
