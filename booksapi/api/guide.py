@@ -7,11 +7,13 @@ ABOUT = (
 
 METHOD = [
     "get_book first: its notes may hold the answer, or a lead already refuted.",
-    "For a life, or what became of someone, call arc before paging through hits. Two names give their relation. To "
-    "see more of one period, call it again with from_chapter and to_chapter. cast says who someone is.",
+    "For a life, call arc before paging through hits; max_chars=3000 (9000 in English) is enough for all but a main "
+    "figure. Two names give their relation. For more of one period, add from_chapter and to_chapter. cast says who "
+    "someone is.",
     "For one fact, search a name with a rare word or two of the book's language, never a whole question. Add a term "
-    "rather than turn pages. Other spellings (also) are not among the hits, and with no hits, try the advice before "
-    "concluding that the book does not say it. trace gives leads to search next.",
+    "rather than turn pages. For the next step of a chain, or what became of someone, a small arc (max_chars=1500, "
+    "with from_chapter) beats guessing words. Other spellings (also) are not among the hits, and with no hits, try the "
+    "advice before concluding that the book does not say it. trace gives leads to search next.",
     "read_context only where the text that you have leaves doubt. Speakers lie: search for what would refute you.",
     "Cite refs (197:12 is chapter 197, paragraph 12). A hit's text may span paragraphs: its lines field has the "
     "ref of each line. If the user is still reading, send to_chapter, the spoiler guard, to every operation that "
