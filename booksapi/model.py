@@ -133,6 +133,7 @@ class Person(NamedTuple):
     first: BookRef
     intro: str
     intro_ref: BookRef
+    namesakes: list[str]  # other people's full names, which end in one of this person's
 
 
 class IndexedPart(NamedTuple):

@@ -8,6 +8,7 @@ from booksapi.model import BookRef, Person
 from booksapi.search.deadline import Deadline
 from booksapi.search.match.block import Block, Stretch
 from booksapi.search.match.scope import Scope
+from booksapi.search.people.arc.subject import Identity
 from booksapi.search.people.cast.languages import BlockNames, rules_for
 from booksapi.search.people.cast.names import NameRules
 from booksapi.search.people.cast.people import FoundPerson, bearer_of, main_people, people_called
@@ -36,21 +37,23 @@ class People:
         key = (self._key, name, limit)
         return self._caches.namesakes.load(key, lambda: self._with_refs(people_called(self._rules, name, limit)))
 
-    def _names_with(self, name: str) -> list[str]:
-        """List all the names of the person who has exactly this one; none if it is nobody's."""
-        found = self._caches.namesakes.load((self._key, name), lambda: self._with_refs(bearer_of(self._rules, name)))
-        return [each for person in found for each in (person.name, *person.other_names)]
+    def _bearers_of(self, name: str) -> list[Person]:
+        """List the person who has exactly this name, or nobody."""
+        return self._caches.namesakes.load((self._key, name), lambda: self._with_refs(bearer_of(self._rules, name)))
 
-    def other_names_in(self, query: Query) -> list[list[str]]:
-        """For each wanted term, list the names of its person that the query lacks."""
+    def identities_in(self, query: Query) -> list[Identity]:
+        """For each wanted term, say what is known of its person that the query lacks."""
         patterns = [(place, pattern.text) for place, term in enumerate(query.wanted) for pattern in term.patterns]
         known = {fold(text) for _, text in patterns}
-        by_term: list[list[str]] = [[] for _ in query.wanted]
+        identities = [Identity() for _ in query.wanted]
         for place, asked in patterns[:_MOST_LOOKED_UP]:
-            names = [name for name in self._names_with(asked) if fold(name) not in known]
-            known.update(map(fold, names))
-            by_term[place] += names
-        return by_term
+            for person in self._bearers_of(asked):
+                names = [name for name in (person.name, *person.other_names) if fold(name) not in known]
+                known.update(map(fold, names))
+                identities[place].other_names += names
+                identities[place].namesakes += person.namesakes
+                identities[place].introductions.append(person.intro)
+        return identities
 
     @cached_property
     def _stretches(self) -> list[tuple[Stretch, SelectedBook]]:
@@ -81,6 +84,7 @@ class People:
                 first=self._ref(person.first),
                 intro=person.intro,
                 intro_ref=self._ref(person.intro_place),
+                namesakes=person.namesakes,
             )
             for person in people
         ]

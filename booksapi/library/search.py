@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from booksapi.search.match.matcher import Findings
 from booksapi.search.match.scope import Scope
 from booksapi.search.match.speakers import SpeakerFilter
 from booksapi.search.people.arc.passages import Arc, arc_of
-from booksapi.search.people.arc.subject import Subject, subject_of
+from booksapi.search.people.arc.subject import Identity, Subject, subject_of
 from booksapi.search.people.leads import Lead, find_leads
 from booksapi.search.people.spellings.others import OtherSpelling, other_spellings
 from booksapi.search.query import Query, Within, parse_query
@@ -146,15 +146,16 @@ class SearchResult:
             self._other_spellings[term] = other_spellings(self._selection.only.text(self._deadline), asked)
         return self._other_spellings[term]
 
-    def arc(self, other_names: Sequence[Sequence[str]], max_chars: int) -> tuple[Subject, Arc]:
-        """Tell the story of the query's subject in one book, given the other names of each wanted term."""
+    def arc(self, identities: Sequence[Identity], max_chars: int) -> tuple[Subject, Arc]:
+        """Tell the story of the query's subject in one book, given what is known of each wanted term's person."""
         (hits,) = self._round.books
         book, findings = hits.book, hits.findings
-        additions = []
-        for term, names in enumerate(other_names):
+        with_slips = []
+        for term, identity in enumerate(identities):
             slips = [other.text for other in self.other_spellings(term) if other.is_sure]
-            additions.append([] if self._request.exact else list(dict.fromkeys([*names, *slips])))
-        subject = subject_of(findings.scope, self.query, findings.within, additions)
+            other_names = list(dict.fromkeys([*identity.other_names, *slips]))
+            with_slips.append(Identity() if self._request.exact else replace(identity, other_names=other_names))
+        subject = subject_of(findings.scope, self.query, findings.within, with_slips)
         return subject, arc_of(subject, max_chars, unit_of(book.language))
 
     def _rarities(self) -> Rarities:

@@ -36,6 +36,15 @@ NAMESAKES = [
     ("镖局", ["杨明道：“请坐。”", SCENERY, "杨明远道：“我是过路的。”", SCENERY, "众人见杨明远说得有理。", SCENERY]),
     ("山寨", ["杨明远问道：“谁在那里？”", SCENERY, "杨明说：“是我。”", SCENERY, "那老镖头笑了一笑。"]),
 ]
+DEEDS = ["{}道：“走罢。”", "众人见{}来了。", "{}说：“也好。”", "{}的刀断了。", "只见{}笑道：“是我。”"]
+INTRODUCTIONS = ["这道人姓卫名守真，乃是江洋大盗。", "那镖头姓韩，名松，家住玉山。", "他老爷姓瞿，号静斋。"]
+STRANGERS = [
+    ("来历", [text for introduction in INTRODUCTIONS for text in (introduction, SCENERY)]),
+    *(
+        (name, [text for deed in DEEDS * 2 for text in (deed.format(name), SCENERY)])
+        for name in ("卫守真", "韩松", "瞿静斋", "刘守真")
+    ),
+]
 RAIN = "The rain went on over the roofs and the empty fields. " * 14
 GARDEN = [
     ("Spring", ["Rose Aldane, the vicar's daughter, came home.", RAIN, "A rose climbed the wall.", RAIN]),
@@ -49,6 +58,7 @@ def api(shared_api):
     shared_api.add(_life(4), title="Life", language="zh")
     shared_api.add(_life(25), title="Drudgery", language="zh")
     shared_api.add(NAMESAKES, title="Namesakes", language="zh")
+    shared_api.add(STRANGERS, title="Strangers", language="zh")
     shared_api.add(GARDEN, title="Garden")
     return shared_api
 
@@ -127,3 +137,14 @@ def test_no_mention_brings_advice(api):
 def test_the_events_are_found_among_a_thousand_mentions(api):
     reply = arc(api, "drudgery", "陆长庚", max_chars=600)
     assert reply["total"] > 1000 and all(event in text_of(reply) for event in EVENTS.values())
+
+
+@pytest.mark.parametrize(("name", "introduction"), list(zip(["卫守真", "韩松", "瞿静斋"], INTRODUCTIONS, strict=True)))
+def test_the_sentence_that_spells_a_name_out_opens_its_arc(api, name, introduction):
+    assert arc(api, "strangers", name, max_chars=200)["passages"][0]["text"].startswith(introduction)
+
+
+def test_an_added_given_name_brings_in_no_other_bearer_of_it(api):
+    reply = arc(api, "strangers", "卫守真")
+    assert (reply["included"], reply["excluded"]) == (["守真"], ["刘守真"]) and "刘守真" not in text_of(reply)
+    assert "刘守真" in text_of(arc(api, "strangers", "守真"))

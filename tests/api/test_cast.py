@@ -70,3 +70,9 @@ def test_trace_names_what_else_its_subject_is_called_even_before_from_chapter(ap
     trace = "/api/books/ferry/trace"
     assert api.get(trace, q="子安", from_chapter=2)["other_names"] == [{"term": "子安", "names": ["柳青"]}]
     assert "other_names" not in api.get(trace, q="子安|柳青") and "other_names" not in api.get(trace, q="渡口")
+
+
+def test_the_person_whom_a_story_follows_is_found_though_others_seldom_meet_her(api):
+    deeds = ["阮秋娘道：“走罢。”", "阮秋娘想了半日。", "阮秋娘的船开了。"] * 20
+    api.add([("一", [*deeds, "众人见阮秋娘来了。"])], title="Followed", language="zh")
+    assert [person["name"] for person in api.get("/api/books/followed/cast")["people"]] == ["阮秋娘"]

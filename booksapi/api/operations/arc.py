@@ -48,7 +48,7 @@ class Life(Reply):
     total: int = Field(description="How many paragraphs mention the subject.")
     terms: list[TermCount]
     included: list[str] | None = Field(None, description="Other names and sure misspellings, taken for the subject.")
-    excluded: list[str] | None = Field(None, description="Longer names that start with this one, and are others'.")
+    excluded: list[str] | None = Field(None, description="Longer names that hold the subject's, and are others'.")
     notes: list[NotePointer] | None = None
     withheld: Withheld = None
     passages: list[ArcPassage]
@@ -77,8 +77,8 @@ def arc(view: View, asked: ArcOf) -> Life:
     selection = view.select(asked.book, asked.from_chapter, asked.to_chapter)
     result = view.search(selection, SearchRequest(asked.q, asked.exact, reads_all_text=True))
     book = selection.only
-    other_names = view.people(view.select(book.id, to_chapter=asked.to_chapter)).other_names_in(result.query)
-    subject, story = result.arc(other_names, asked.max_chars or _DEFAULT_UNITS * unit_of(book.language))
+    identities = view.people(view.select(book.id, to_chapter=asked.to_chapter)).identities_in(result.query)
+    subject, story = result.arc(identities, asked.max_chars or _DEFAULT_UNITS * unit_of(book.language))
     return Life(
         book=book.id,
         total=story.hits,

@@ -53,7 +53,8 @@ class OtherNames(Reply):
 
 def other_names(view: View, book: str, to_chapter: int | str | None, query: Query) -> list[OtherNames]:
     """Name what else the people in a query are called, by all that has been read up to `to_chapter`."""
-    by_term = view.people(view.select(book, to_chapter=to_chapter)).other_names_in(query)
+    identities = view.people(view.select(book, to_chapter=to_chapter)).identities_in(query)
+    by_term = [identity.other_names for identity in identities]
     return [OtherNames(term=str(term), names=names) for term, names in zip(query.wanted, by_term, strict=True) if names]
 
 

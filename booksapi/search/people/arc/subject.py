@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,15 @@ _COURTESIES = frozenset("儿公兄弟哥姐妹爷君氏郎娘卿翁老叔伯嫂�
 _LEAST_USES_AS_A_NAME, _LEAST_SHARE_AS_A_NAME = 2, 0.15
 _MOST_FREE_USES = 0.02
 _MOST_ENDINGS_TRIED = 60
+
+
+@dataclass
+class Identity:
+    """What the book says of the person whom a term names."""
+
+    other_names: list[str] = field(default_factory=list)
+    namesakes: list[str] = field(default_factory=list)  # other people's full names, which end in one of the person's
+    introductions: list[str] = field(default_factory=list)  # sentences that say who the person is
 
 
 class Subject(NamedTuple):
@@ -107,18 +116,34 @@ def _strays(scope: Scope, index: int, query: Query, longer_names: list[str]) -> 
     return united(strays)
 
 
-def subject_of(scope: Scope, query: Query, within: Within, additions: Sequence[Sequence[str]]) -> Subject:
-    """Find the subject of a query, given what else to take for each of its wanted terms."""
+def _namesakes_let_in(identity: Identity, names: set[str]) -> list[str]:
+    """List the people whom only an added name would bring in, as 道元 brings 刘道元 into the story of 马道元."""
+    added = tuple(map(fold, identity.other_names))
+    return [name for name in dict.fromkeys(identity.namesakes) if name.endswith(added) and name not in names]
+
+
+def _nameless_introductions(identity: Identity, names: set[str]) -> list[Pattern]:
+    """List the introductions that no name finds, since they spell it out: 姓杨名明."""
+    return [phrase(text) for text in identity.introductions if not any(name in fold(text) for name in names)]
+
+
+def subject_of(scope: Scope, query: Query, within: Within, identities: Sequence[Identity]) -> Subject:
+    """Find the subject of a query, given what is known of the person of each of its wanted terms."""
     terms = list(query.terms)
-    for place, texts in enumerate(additions):
-        terms[place] = replace(terms[place], patterns=(*terms[place].patterns, *map(phrase, texts)))
+    for place, identity in enumerate(identities):
+        terms[place] = replace(terms[place], patterns=(*terms[place].patterns, *map(phrase, identity.other_names)))
     widened = Query(tuple(terms))
     names = {fold(pattern.text) for pattern in terms[0].patterns}
     longer = [name for pattern in terms[0].patterns for name in _longer_names(scope, pattern) if name not in names]
+    namesakes = _namesakes_let_in(identities[0], names)
+    # A longer match takes the place of the name in it, and is then dropped as a stray.
+    sought = (*terms[0].patterns, *map(phrase, namesakes), *_nameless_introductions(identities[0], names))
+    findings = Findings(scope, Query((replace(terms[0], patterns=sought), *terms[1:])), within)
     found = []
-    for index, each in enumerate(Findings(scope, widened, within).everywhere):
+    for index, each in enumerate(findings.everywhere):
         matches = outermost(each.matches)
-        is_stray = np.isin(matches.starts, _strays(scope, index, widened, longer).starts)
+        is_stray = np.isin(matches.starts, _strays(scope, index, widened, longer + namesakes).starts)
         found.append(replace(each, matches=matches.only(~is_stray)))
-    included = [text for texts in additions for text in texts]
-    return Subject(scope, widened, within, found, included, [as_written(scope, name) for name in longer])
+    included = [name for identity in identities for name in identity.other_names]
+    excluded = [as_written(scope, name) for name in longer + namesakes if scope.count(phrase(name))]
+    return Subject(scope, widened, within, found, included, excluded)

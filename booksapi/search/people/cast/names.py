@@ -34,6 +34,9 @@ class NameRules(Protocol):
     def mentions(self, name: str) -> Places:
         """List where the name stands, other than inside a longer name."""
 
+    def surnamed_forms(self, name: str) -> list[str]:
+        """List the full names that a search for this given name also finds, whoever bears them."""
+
     def owner(self, name: str) -> Owner | None:
         """Find the one fuller name that this stands for, if the text leaves no doubt."""
 

@@ -28,6 +28,7 @@ class FoundPerson(NamedTuple):
     first: int
     intro_place: int
     intro: str
+    namesakes: list[str]  # other people's full names, which end in one of these
 
 
 def _mention_count(rules: NameRules, group: NameGroup) -> int:
@@ -53,6 +54,7 @@ def _person(rules: NameRules, group: NameGroup) -> FoundPerson:
         first,
         intro_place,
         sentence_at(rules, intro_place)[0],
+        [full for name in names for full in rules.surnamed_forms(name) if full not in names],
     )
 
 

@@ -48,6 +48,9 @@ class ChineseRules:
     def mentions(self, name: str) -> Places:
         return self._persons.mentions(name)
 
+    def surnamed_forms(self, name: str) -> list[str]:
+        return self._persons.surnamed_forms(name)
+
     def candidates(self) -> Iterator[str]:
         acts = subjects_of_acts(self.story)
         acts.update([name for statement in self._statements for name in subjects_of(statement)] * _LEAST_ACTS)

@@ -45,7 +45,10 @@ class Signs(NamedTuple):
     @property
     def show_a_person(self) -> bool:
         """Tell whether the string both acts and is met. An adverb such as 连忙 does only the first."""
-        is_a_noun = self.is_met >= max(1, _LEAST_MET * self.total) or (self.total < _FEW_MENTIONS and self.owns > 0)
+        # The person whom a story follows is seldom met, since it is they who meet the others.
+        is_followed = self.is_met > 0 and self.acts >= _PLAINLY_ACTING * self.total
+        is_enough_to_own = is_followed or self.total < _FEW_MENTIONS
+        is_a_noun = self.is_met >= max(1, _LEAST_MET * self.total) or (is_enough_to_own and self.owns > 0)
         return (
             self.acts >= max(1, _LEAST_ACTING * self.total)
             and is_a_noun

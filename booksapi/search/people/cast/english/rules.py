@@ -60,6 +60,9 @@ class EnglishRules:
             return exact or [form for form in forms if parts_of(form).title in (title, "") or not title]
         return exact + [form for form in forms if self.is_person(form)] or forms
 
+    def surnamed_forms(self, name: str) -> list[str]:
+        return []  # a first name that two people bear is nobody's alias
+
     def presentations(self, name: str) -> list[int]:
         return []
 
