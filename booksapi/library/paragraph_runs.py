@@ -14,7 +14,7 @@ _LEEWAY = 3
 _MARGIN = 6  # enough to see an abbreviation or a closing quotation mark beside a cut
 
 
-class Piece(NamedTuple):
+class ParagraphPiece(NamedTuple):
     """All or some of a paragraph's text."""
 
     paragraph: Paragraph
@@ -24,7 +24,7 @@ class Piece(NamedTuple):
 class CutText(NamedTuple):
     """The pieces of a stretch, and the places of its two ends where there is text beyond them."""
 
-    pieces: list[Piece]
+    pieces: list[ParagraphPiece]
     start: Place | None
     end: Place | None
     cut_after: int = 0  # how many of the characters asked for after it did not fit
@@ -69,7 +69,7 @@ class ParagraphRun:
         for paragraph, opening in zip(self._paragraphs, self._starts, strict=True):
             skipped = max(start - opening, 0)
             if text := paragraph.text[skipped : max(end - opening, 0)].rstrip():
-                pieces.append(Piece(paragraph._replace(text=text), skipped))
+                pieces.append(ParagraphPiece(paragraph._replace(text=text), skipped))
         return CutText(
             pieces, self._place_at(start) if start else None, self._place_at(end) if end < len(self._text) else None
         )

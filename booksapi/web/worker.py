@@ -31,7 +31,7 @@ _STREAMING_HEADER = re.compile(rb"\r\n(?:expect|transfer-encoding):", re.IGNOREC
 _CONTENT_LENGTH = re.compile(rb"\r\ncontent-length: *(\d{1,12})\r\n", re.IGNORECASE)
 
 
-class _Arrival(Enum):
+class _Progress(Enum):
     """How much of a request has arrived."""
 
     NOTHING = auto()
@@ -41,20 +41,20 @@ class _Arrival(Enum):
     CLOSED = auto()  # the client has gone
 
 
-def _classify(received: bytes) -> _Arrival:
+def _classify(received: bytes) -> _Progress:
     """Tell from a request's first bytes whether it has all arrived."""
     head, blank_line, body = received.partition(b"\r\n\r\n")
     if not blank_line:
         is_malformed = b"\n\n" in received or not received[:1].isalpha()
-        return _Arrival.STREAM if is_malformed or len(received) >= _SHORT_REQUEST_BYTES else _Arrival.PART
+        return _Progress.STREAM if is_malformed or len(received) >= _SHORT_REQUEST_BYTES else _Progress.PART
     length_header = _CONTENT_LENGTH.search(head + b"\r\n")
     body_length = int(length_header[1]) if length_header else 0
     if _STREAMING_HEADER.search(head) or len(head) + len(blank_line) + body_length > _SHORT_REQUEST_BYTES:
-        return _Arrival.STREAM
-    return _Arrival.WHOLE if len(body) >= body_length else _Arrival.PART
+        return _Progress.STREAM
+    return _Progress.WHOLE if len(body) >= body_length else _Progress.PART
 
 
-def _peek(client: socket.socket, expected_bytes: int = 1) -> _Arrival:
+def _peek(client: socket.socket, expected_bytes: int = 1) -> _Progress:
     """Look at what a client has sent, and leave it for gunicorn to read.
 
     After part of a request, the socket is set to count as readable only once it has more. So if it is readable and
@@ -63,13 +63,13 @@ def _peek(client: socket.socket, expected_bytes: int = 1) -> _Arrival:
     try:
         received = client.recv(_SHORT_REQUEST_BYTES, socket.MSG_PEEK | socket.MSG_DONTWAIT)
     except BlockingIOError:
-        return _Arrival.NOTHING
+        return _Progress.NOTHING
     except OSError:
-        return _Arrival.CLOSED
+        return _Progress.CLOSED
     if len(received) < expected_bytes:
-        return _Arrival.CLOSED
+        return _Progress.CLOSED
     arrival = _classify(received)
-    if arrival is _Arrival.PART:
+    if arrival is _Progress.PART:
         client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, len(received) + 1)
     elif expected_bytes > 1:
         client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, 1)
@@ -87,25 +87,25 @@ class PatientWorker(ThreadWorker):  # type: ignore[misc]
     def enqueue_req(self, conn: TConn) -> None:
         """Give a connection a thread once its request has arrived."""
         is_pipelined = conn.parser and conn.parser.unreader.buf.getvalue()  # read along with the last request
-        self._dispatch(conn, _Arrival.WHOLE if is_pipelined else _peek(conn.sock))
+        self._dispatch(conn, _Progress.WHOLE if is_pipelined else _peek(conn.sock))
 
-    def _dispatch(self, conn: TConn, arrival: _Arrival) -> None:
+    def _dispatch(self, conn: TConn, arrival: _Progress) -> None:
         match arrival:
-            case _Arrival.NOTHING:
+            case _Progress.NOTHING:
                 self._wait(conn, self.on_pending_socket_readable)
-            case _Arrival.PART:
+            case _Progress.PART:
                 self._wait(conn, self._on_more_of_request)
-            case _Arrival.WHOLE:
+            case _Progress.WHOLE:
                 self._give_thread(conn)
-            case _Arrival.STREAM:
+            case _Progress.STREAM:
                 self._waiting_streams.append(conn)
                 self._start_streams()
-            case _Arrival.CLOSED:
+            case _Progress.CLOSED:
                 self._close(conn)
 
     def _on_more_of_request(self, conn: TConn, client: socket.socket) -> None:
         arrival = _peek(client, expected_bytes=client.getsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT))
-        if arrival is not _Arrival.PART:
+        if arrival is not _Progress.PART:
             self._stop_waiting(conn)
             self._dispatch(conn, arrival)
 

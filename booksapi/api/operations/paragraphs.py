@@ -13,7 +13,7 @@ from booksapi.api.parameters import (
     ToChapter,
 )
 from booksapi.api.registry import Link, Parameters, Reply, again, operation
-from booksapi.library.paragraph_runs import Piece
+from booksapi.library.paragraph_runs import ParagraphPiece
 from booksapi.library.places import Place
 from booksapi.library.selection import MOST_PARAGRAPHS, SelectedBook
 from booksapi.library.view import View
@@ -35,7 +35,7 @@ class ChapterTitle(Reply):
     title: str
 
 
-def _entries(pieces: Iterable[Piece]) -> list[ParagraphEntry]:
+def _entries(pieces: Iterable[ParagraphPiece]) -> list[ParagraphEntry]:
     return [
         ParagraphEntry(
             ref=str(paragraph.ref),
@@ -87,7 +87,7 @@ def read_chapter(view: View, asked: ReadChapter) -> ChapterText:
         chapter=chapter.number,
         chapter_title=chapter.title,
         part=book.part_of(chapter.number),
-        paragraphs=_entries(map(Piece, page)),
+        paragraphs=_entries(map(ParagraphPiece, page)),
         next=leading_to(chapter.number, beyond) if beyond <= chapter.paragraphs else None,
         links={way: leading_to(number) for way, number in neighbours.items() if number in book.chapters},
     )
@@ -114,7 +114,7 @@ class Context(Reply):
     links: dict[str, Link] = Field(description="before and after: reading on either way.")
 
 
-def _context(book: SelectedBook, pieces: list[Piece], rest: Link | None, links: dict[str, Link]) -> Context:
+def _context(book: SelectedBook, pieces: list[ParagraphPiece], rest: Link | None, links: dict[str, Link]) -> Context:
     numbers = dict.fromkeys(piece.paragraph.ref.chapter for piece in pieces)
     return Context(
         book=book.id,
@@ -138,7 +138,7 @@ def _by_paragraphs(book: SelectedBook, centre: Ref, asked: ReadContext) -> Conte
     if following:
         links["after"] = leading_to(following, 0, stride)
     rest = leading_to(following, 0, cut_after - 1) if following and cut_after else None
-    return _context(book, list(map(Piece, page)), rest, links)
+    return _context(book, list(map(ParagraphPiece, page)), rest, links)
 
 
 def _by_characters(book: SelectedBook, place: Place, asked: ReadContext) -> Context:

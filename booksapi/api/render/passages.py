@@ -3,9 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from booksapi.api.render.values import inline
-
-Passage = Mapping[str, Any]
+PassageFields = Mapping[str, Any]
 
 _GIVEN_ABOVE = "(above)"
 _SHORTEST_OVERLAP = 12  # fewer characters may be alike by chance
@@ -22,6 +20,17 @@ class _Line(NamedTuple):
     @property
     def ref(self) -> str:
         return self.label.partition("~")[0]
+
+
+def inline(value: object) -> str:
+    """Write any value of a reply on one line."""
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {inline(item)}" for key, item in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(inline, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else " ".join(str(value).splitlines())
 
 
 def is_passage(item: Mapping[str, Any]) -> bool:
@@ -47,11 +56,11 @@ class ChapterTitles:
         return row
 
 
-def _chapter_of(passage: Passage) -> tuple[str | None, str]:
+def _chapter_of(passage: PassageFields) -> tuple[str | None, str]:
     return passage.get("book"), passage["ref"].partition(":")[0]
 
 
-def _heading(passage: Passage, titles: ChapterTitles) -> str:
+def _heading(passage: PassageFields, titles: ChapterTitles) -> str:
     book, chapter = _chapter_of(passage)
     if not passage.get("chapter_title"):
         names = [book]
@@ -62,7 +71,7 @@ def _heading(passage: Passage, titles: ChapterTitles) -> str:
     return " | ".join(inline(name) for name in names if name)
 
 
-def _quote_line(passage: Passage) -> _Line:
+def _quote_line(passage: PassageFields) -> _Line:
     """Write a quote once, marked inside its surroundings. They have no refs of their own, so it is one line."""
     refs = "-".join(filter(None, [passage["ref"], passage.get("last_ref")]))
     marked = f"⟦{passage['text']}⟧"
@@ -71,7 +80,7 @@ def _quote_line(passage: Passage) -> _Line:
     return _Line(refs, marked.replace("\n", " ¶ "))
 
 
-def _labelled_lines(passage: Passage) -> list[_Line]:
+def _labelled_lines(passage: PassageFields) -> list[_Line]:
     """Give each line of a passage with its ref, or with its `at` if it has one."""
     if "around" in passage:
         return [_quote_line(passage)]
@@ -92,7 +101,7 @@ def _joined(earlier: str, later: str) -> str | None:
     return earlier[:start] + later if start >= 0 and later.startswith(earlier[start:]) else None
 
 
-def _without_overlaps(passages: Sequence[Passage]) -> list[list[_Line]]:
+def _without_overlaps(passages: Sequence[PassageFields]) -> list[list[_Line]]:
     """Give each passage's lines. A first line that overlaps the line before it becomes part of that."""
     shown: list[list[_Line]] = []
     previous: list[_Line] = []  # the last passage that has kept a line
@@ -108,7 +117,7 @@ def _without_overlaps(passages: Sequence[Passage]) -> list[list[_Line]]:
     return shown
 
 
-def passage_lines(passages: Sequence[Passage], titles: ChapterTitles) -> Iterator[str]:
+def passage_lines(passages: Sequence[PassageFields], titles: ChapterTitles) -> Iterator[str]:
     """Write passages, with a heading where the chapter changes, and their other fields where those change."""
     chapter, about = None, ""
     for passage, lines in zip(passages, _without_overlaps(passages), strict=True):

@@ -10,8 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from booksapi.api.registry import Link, Reply
-from booksapi.api.render.passages import ChapterTitles, is_passage, passage_lines
-from booksapi.api.render.values import inline
+from booksapi.api.render.passages import ChapterTitles, inline, is_passage, passage_lines
 
 Row = Mapping[str, Any]
 

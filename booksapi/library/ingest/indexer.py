@@ -30,7 +30,7 @@ class Indexer:
         self.shelf, self.database = shelf, database
         self._logged_problems: set[str] = set()
 
-    def _foreign_database(self, owner: schema.Owner, is_folder_a_library: bool) -> Conflict:
+    def _foreign_database(self, owner: schema.IndexedLibrary, is_folder_a_library: bool) -> Conflict:
         """Make the error for a database that holds books which are not this folder's."""
         if is_folder_a_library:
             return Conflict(

@@ -44,7 +44,7 @@ _LONGEST_WITH_ONE_SLIP, _LONGEST_WITH_TWO_SLIPS = 4, 9
 _LETTERS_TRIED_FOR_A_SPACE = 30
 
 
-class Spelling(NamedTuple):
+class NearSpelling(NamedTuple):
     """Something that the book has, and how likely it is to be what was meant."""
 
     text: str
@@ -94,13 +94,13 @@ def _homophones(scope: Scope, typed: str) -> Counter[str]:
     return found
 
 
-def _near_characters(scope: Scope, typed: str) -> Iterator[Spelling]:
+def _near_characters(scope: Scope, typed: str) -> Iterator[NearSpelling]:
     """Yield the book's strings that sound like the one typed, or differ from it by one slip."""
     confirmed = _CONFIRMING_CHARACTER * min(len(typed) - 2, _MOST_CONFIRMING)
     least_share = _LEAST_SHARE if len(typed) > 2 else _LEAST_SHARE_IN_A_PAIR
 
-    def spelling(text: str, count: int, plausibility: float) -> Spelling:
-        return Spelling(text, math.log(count) + confirmed + plausibility)
+    def spelling(text: str, count: int, plausibility: float) -> NearSpelling:
+        return NearSpelling(text, math.log(count) + confirmed + plausibility)
 
     for text, count in _homophones(scope, typed).items():
         slips = OSA.distance(typed, text)
@@ -135,7 +135,7 @@ def _slips_allowed(word: str) -> int:
     return 2 if len(word) <= _LONGEST_WITH_TWO_SLIPS else 3
 
 
-def _near_words(scope: Scope, typed: str) -> Iterator[Spelling]:
+def _near_words(scope: Scope, typed: str) -> Iterator[NearSpelling]:
     """Yield the book's words that are a few slips from the one typed, and its pairs of words that it runs together."""
     (key,) = word_keys([typed])
     slips_by_text: dict[str, float] = {}
@@ -151,7 +151,7 @@ def _near_words(scope: Scope, typed: str) -> Iterator[Spelling]:
             likelihood = _WORD_LIKELIHOOD + _WORD_COUNT_WEIGHT * math.log(count) + _WORD_SLIP * slips
             if text[0] == key[0]:
                 likelihood += _SAME_INITIAL
-            yield Spelling(text, likelihood)
+            yield NearSpelling(text, likelihood)
 
 
 def as_written(scope: Scope, text: str) -> str:
@@ -162,7 +162,7 @@ def as_written(scope: Scope, text: str) -> str:
     return min(forms, key=lambda form: (-forms[form], form), default=text)
 
 
-def near_spellings(scope: Scope, typed: str, is_word: bool) -> list[Spelling]:
+def near_spellings(scope: Scope, typed: str, is_word: bool) -> list[NearSpelling]:
     """List what may have been meant by one word, or by a run of characters, the likeliest first."""
     if is_word and len(typed) >= _SHORTEST_WORD and not typed.isdigit():
         found = _near_words(scope, typed)
@@ -175,7 +175,7 @@ def near_spellings(scope: Scope, typed: str, is_word: bool) -> list[Spelling]:
         likelihoods[text] = max(likelihood, likelihoods.get(text, -math.inf))
     ranked = sorted(likelihoods, key=lambda text: (-likelihoods[text], text))[:_MOST_TRIED]
     return [
-        Spelling(as_written(scope, text), likelihoods[text])
+        NearSpelling(as_written(scope, text), likelihoods[text])
         for text in ranked
         if likelihoods[text] > likelihoods[ranked[0]] - _FARTHEST_BEHIND
     ]

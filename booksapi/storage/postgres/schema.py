@@ -18,19 +18,19 @@ _MARK_FILLED = text("UPDATE booksapi.library SET is_filled = true WHERE NOT is_f
 _REVISION = text("SELECT version_num FROM booksapi.alembic_version")
 
 
-class Owner(NamedTuple):
+class IndexedLibrary(NamedTuple):
     """The library that a database indexes, and how many of its books the database has."""
 
     library_id: str
     books: int
 
 
-def owner(connection: Connection) -> Owner | None:
+def owner(connection: Connection) -> IndexedLibrary | None:
     """Say which library the database indexes, or return None if none has claimed it."""
     if not connection.scalar(_EXISTS):
         return None
     row = connection.execute(_OWNER).first()
-    return Owner(*row) if row else None
+    return IndexedLibrary(*row) if row else None
 
 
 def mark_filled(connection: Connection) -> None:

@@ -18,7 +18,7 @@ from booksapi.search.rank.windows import offset_if_long
 from booksapi.text.characters import PARAGRAPH_BREAK
 
 
-class Passage(NamedTuple):
+class StoryPassage(NamedTuple):
     """Verbatim text from one paragraph."""
 
     ref: Ref
@@ -29,7 +29,7 @@ class Passage(NamedTuple):
 class Arc(NamedTuple):
     """What is shown of a subject, and where the rest is."""
 
-    passages: list[Passage]
+    passages: list[StoryPassage]
     hits: int  # paragraphs that mention the subject
     mentions: int
     unshown: Counter[int]  # how many mentions were left out, by chapter
@@ -64,11 +64,11 @@ def _joined(excerpts: Sequence[Excerpt]) -> list[tuple[Block, int, int]]:
     return spans
 
 
-def _passages(block: Block, start: int, end: int) -> Iterator[Passage]:
+def _passages(block: Block, start: int, end: int) -> Iterator[StoryPassage]:
     for text in block.text(start, end).split(PARAGRAPH_BREAK):
         if shown := text.strip():
             first = start + len(text) - len(text.lstrip())
-            yield Passage(block.ref_at(first), offset_if_long(block, first), shown)
+            yield StoryPassage(block.ref_at(first), offset_if_long(block, first), shown)
         start += len(text) + 1
 
 
