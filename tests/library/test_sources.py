@@ -96,6 +96,15 @@ def test_nothing_of_an_export_that_is_copied_slowly_into_the_inbox_becomes_a_boo
     assert api.book_ids() == ["chats-claude"]
 
 
+@pytest.mark.parametrize(
+    "folder", ["user-Ab3dEf6hIj9kLm2nOp5qRsTu", "dalle-generations", "67a1b2c3-1234-8000-9abc-0123456789ab/files"]
+)
+def test_an_attachment_that_arrives_first_is_known_by_its_folder(api, monkeypatch, folder):
+    monkeypatch.setattr(inbox.time, "sleep", lambda _: None)
+    write(api.library.shelf.inbox / "export" / folder / "diary.txt", "Dear diary.")
+    assert results(api.library.look_at_inbox()) == ["part_of_an_export"] and api.book_ids() == []
+
+
 def test_a_book_that_the_inbox_took_for_part_of_an_export_is_imported_once_renamed(api, monkeypatch):
     monkeypatch.setattr(inbox.time, "sleep", lambda _: None)
     path = write(api.library.shelf.inbox / "report.html", "<p>The pears did well.</p>")

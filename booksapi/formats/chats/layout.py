@@ -28,14 +28,18 @@ def is_surely_of_an_export(path: PurePosixPath) -> bool:
     return any(map(_SURE_NAME.fullmatch, path.parts))
 
 
-def may_be_of_an_export(path: PurePosixPath) -> bool:
-    """Tell whether a file has a name that an export's page, report or attachment could have."""
+def _has_likely_name(path: PurePosixPath) -> bool:
     return is_surely_of_an_export(path) or bool(_LIKELY_FILE.fullmatch(path.name))
+
+
+def may_be_of_an_export(path: PurePosixPath) -> bool:
+    """Tell whether a file has a name, or a folder, that an export's page, report or attachment could have."""
+    return _has_likely_name(path) or any(map(_LIKELY_FOLDER.fullmatch, path.parent.parts))
 
 
 def is_usual_in_an_export(path: PurePosixPath) -> bool:
     """Tell whether a path inside a folder that is known to hold an export is one that exports have."""
-    return may_be_of_an_export(path) or path.suffix == ".json" or bool(_LIKELY_FOLDER.fullmatch(path.parts[0]))
+    return _has_likely_name(path) or path.suffix == ".json" or bool(_LIKELY_FOLDER.fullmatch(path.parts[0]))
 
 
 def _is_zip(path: PurePosixPath) -> bool:
