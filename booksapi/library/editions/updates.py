@@ -189,7 +189,9 @@ class Updater:
         if not self._shelf.holds(book_id):
             raise NotFound("book_not_found", f"No book has the id {shown(book_id)}.", "`booksapi books` lists the ids.")
         present = self._present_record(book_id)
-        editions = self._shelf.editions(book_id).read()
+        # An update by booksapi 0.1 deletes the text of the earlier editions, and leaves their records.
+        folder = self._shelf.folder_of(book_id)
+        editions = [each for each in self._shelf.editions(book_id).read() if (folder / each.record.text_file).exists()]
         return [each for each in editions if not (present and present.edition == each.record.edition)]
 
     def restore(self, book_id: str, edition: str | None = None) -> Replacement:

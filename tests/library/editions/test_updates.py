@@ -3,7 +3,7 @@
 import json
 import re
 
-from tests.support.epubs import ORCHARD, story
+from tests.support.epubs import ORCHARD, story, write
 
 THAW = ("Thaw", ["The ice went out."])
 REVISED = [
@@ -137,3 +137,22 @@ def test_a_restored_revision_of_a_pruned_edition_is_warned_of_only_if_refs_have_
     cli.run("prune", book)
     text, warning = restored(api, book, "a.md", first)
     assert text == "Frost [@1:1]" and "could not follow" in warning
+
+
+def test_an_edition_whose_text_was_deleted_is_not_offered(api, cli):
+    book = api.add()
+    (first_text,) = (api.library.folder / "books" / book).glob("text-*")
+    api.add([THAW, *ORCHARD])
+    first_text.unlink()
+    assert json.loads(cli.run("editions", "--json").stdout)["editions"] == []
+    assert "no earlier edition" in cli.run("restore", book, status=2).stderr
+
+
+def test_a_file_added_to_a_folder_book_leaves_each_citation_on_its_case(api, cli, tmp_path):
+    for name in ("ash", "oak"):
+        write(tmp_path / "cases" / f"{name}.md", f"# The {name}\n\nAppeal dismissed.")
+    cli.imports("cases", "--as-book", "Cases")
+    api.note("cases", "a.md", "The oak case failed [@2:1]")
+    write(tmp_path / "cases/elm.md", "# The elm\n\nAppeal dismissed.")
+    assert cli.imports("cases", "--as-book", "Cases")[0]["status"] == "updated"
+    assert (api.chapters("cases")[2][0], content(api, "cases", "a.md")) == ("The oak", "The oak case failed [@3:1]")
