@@ -132,3 +132,14 @@ def test_a_read_only_folder_is_still_read(open_library, tmp_path_factory):
         for folder in folders:
             folder.chmod(0o755)
         shutil.rmtree(root)
+
+
+@pytest.mark.slow
+def test_with_the_private_database_an_empty_folder_is_refused_and_a_missing_one_is_made_anew(book, tmp_path):
+    alone = Commands(tmp_path)
+    alone.imports(book)
+    alone.library.rename(tmp_path / "unmounted")
+    alone.library.mkdir()
+    assert "mount it" in alone.run("books", status=2).stderr and not list(alone.library.iterdir())
+    alone.library.rmdir()
+    assert "the-orchard" not in alone.run("books").stdout and (alone.library / "library.json").exists()
