@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from benchmarks.measuring import timed_import
+from benchmarks.measures import timed_import
 from tests.support.epubs import story, story_files, write, zipped
 
 
