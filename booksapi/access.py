@@ -15,7 +15,8 @@ class Permission(Flag):
     PERSONAL_NOTES = auto()
     TODOS = auto()
     CHATS = auto()  # see chat archives
-    MANAGE_BOOKS = auto()  # import and remove books, and see the notes of removed ones
+    PRIVATE_BOOKS = auto()  # see the books that the user has marked so
+    MANAGE_BOOKS = auto()  # import, correct and remove books, and see the notes of removed ones
     USE_MODEL = auto()  # have text sent to the user's own endpoint
 
 
@@ -38,6 +39,8 @@ class Grant:
 
     def sees(self, book: BookInfo) -> bool:
         if self.books is not None and book.id not in self.books:
+            return False
+        if book.is_private and not self.allows(Permission.PRIVATE_BOOKS):
             return False
         return book.kind != "chats" or self.allows(Permission.CHATS)
 

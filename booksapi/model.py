@@ -11,6 +11,7 @@ PERSONAL = "_personal"  # stands for a book in the memory operations
 MAX_FILE_BYTES = 2**30
 MAX_BOOK_CHARS = 100_000_000
 MAX_PARAGRAPH_CHARS = 5_000
+LONGEST_DETAIL, MOST_AUTHORS, MOST_TAGS, LARGEST_SERIES_INDEX = 300, 20, 50, 1_000_000
 LARGEST_LIMIT, LARGEST_MAX_CHARS = 10_000, 40_000  # of one page of a reply
 
 
@@ -34,15 +35,22 @@ class Details:
     language: str = ""
     description: str = ""
     identifier: str = ""
+    series: str = ""
+    series_index: float | None = None
+    tags: tuple[str, ...] = ()
 
     def over(self, other: "Details") -> "Details":
-        """These details, with their gaps filled from the other's."""
+        """These details, with their gaps filled from the other's. A series and the place in it go together."""
+        volume = self if self.series else other
         return Details(
             self.title or other.title,
             self.authors or other.authors,
             self.language or other.language,
             self.description or other.description,
             self.identifier or other.identifier,
+            volume.series,
+            volume.series_index,
+            self.tags or other.tags,
         )
 
 
@@ -101,6 +109,10 @@ class BookInfo:
     warnings: tuple[str, ...]
     text_hash: str
     kind: Kind = "book"
+    source_name: str = ""
+    added: datetime | None = None
+    is_private: bool = False
+    position: Ref | None = None  # how far the user has read
 
 
 class ChapterInfo(NamedTuple):

@@ -29,7 +29,8 @@ def _grant_for(book: str | None, to_chapter: int | None) -> Grant:
     """Grant the model one book or all, up to the spoiler guard. It may rewrite no note until it has made one."""
     if book is None:
         return Grant(EVERYTHING, rewritable_notes=frozenset())
-    permissions = Permission.READ | Permission.WRITE_NOTES | Permission.CHATS | Permission.USE_MODEL
+    any_kind_of_book = Permission.CHATS | Permission.PRIVATE_BOOKS
+    permissions = Permission.READ | Permission.WRITE_NOTES | Permission.USE_MODEL | any_kind_of_book
     return Grant(permissions, frozenset([book]), to_chapter, rewritable_notes=frozenset())
 
 

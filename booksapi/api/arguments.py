@@ -33,13 +33,14 @@ _ALIAS_PAIRS = [
         "start": "paragraph start_paragraph",
         "if_revision": "revision",
         "filename": "file_name name",
+        "authors": "author",
         "operation": "name op",
     }.items()
     for alias in aliases.split()
     for meant in meanings.split()
 ]
 # An empty one of these is a value. Any other is a form's field that was left blank.
-_MAY_BE_EMPTY = ("content", "new_text", "due", "tags")
+_MAY_BE_EMPTY = ("content", "new_text", "due", "tags", "authors", "series", "position")
 _LONGEST_NAME = 100  # anything longer is cut, so that a hostile one costs little
 _SURROGATE = re.compile("[\ud800-\udfff]")
 

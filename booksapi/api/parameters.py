@@ -17,7 +17,7 @@ MAX_WITHIN = 10_000
 DEFAULT_MAX_CHARS = 10_000
 
 
-def _split_list(value: Any) -> Any:
+def split_list(value: Any) -> Any:
     """Take a list that was sent as one text with commas."""
     values = [value] if isinstance(value, str) else value
     if isinstance(values, list) and all(isinstance(item, str) for item in values):
@@ -45,7 +45,10 @@ QueryText = Annotated[
 FromChapter = Annotated[
     int | str | None, Field(description="The first chapter to look at: a number, or part of a title.")
 ]
-ToChapter = Annotated[int | str | None, Field(description="The spoiler guard: nothing comes from after this chapter.")]
+ToChapter = Annotated[
+    int | str | None,
+    Field(description="The spoiler guard: nothing comes from after this chapter. position is the stored one."),
+]
 NotesToChapter = Annotated[
     int | str | None,
     Field(description="The spoiler guard: only notes that cite the book, and nothing after this chapter."),
@@ -78,7 +81,7 @@ Speaker = Annotated[
     BeforeValidator(_speaker_named),
     Field(description="In a chat archive: only what this speaker said."),
 ]
-Tags = Annotated[list[str], BeforeValidator(_split_list)]
+Tags = Annotated[list[str], BeforeValidator(split_list)]
 
 
 def withheld_notice(has_withheld: bool) -> str | None:

@@ -97,6 +97,7 @@ class ExampleValues(NamedTuple):
     note_book: str = ""
     note: str = ""
     todo: str = ""
+    archive: str = ""
 
 
 Handler = TypeVar("Handler", bound=Callable[..., Reply])

@@ -4,7 +4,20 @@ from typing import Annotated
 
 import typer
 
-from booksapi.cli import ask, books, connect, doctor, editions, imports, notes, people, search, serve, todos
+from booksapi.cli import (
+    ask,
+    books,
+    connect,
+    doctor,
+    editions,
+    housekeeping,
+    imports,
+    notes,
+    people,
+    search,
+    serve,
+    todos,
+)
 from booksapi.cli.library import choose_library
 from booksapi.cli.options import LibraryOption
 
@@ -46,7 +59,9 @@ app.command()(ask.digest)
 app.command("compile")(ask.compile_notes)
 app.command()(connect.connect)
 app.command()(connect.mcp)
-app.command()(imports.remove)
+app.command()(housekeeping.edit)
+app.command()(housekeeping.remove)
+app.command()(housekeeping.drop)
 app.command()(editions.editions)
 app.command()(editions.restore)
 app.command()(editions.prune)

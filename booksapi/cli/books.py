@@ -1,7 +1,8 @@
 """The commands that list and read books. Like grep, they end with 0 if they find something, else 1."""
 
 import re
-from typing import Annotated
+from collections import Counter
+from typing import Annotated, Any
 
 import typer
 
@@ -11,21 +12,46 @@ from booksapi.cli.options import BookArgument, JsonOption, LibraryOption, ToChap
 from booksapi.model import LARGEST_LIMIT, LARGEST_MAX_CHARS
 
 
+def _remarks(book: dict[str, Any], is_namesake: bool) -> str:
+    """Say what sets a book apart. One whose title another has too is told by where it came from."""
+    remarks = [f"{book.get('series', '')} {book.get('series_index', '')}".strip()]
+    if book.get("private"):
+        remarks.append("private")
+    if "position" in book:
+        remarks.append(f"read to {book['position']}")
+    if is_namesake:
+        remarks += [book["language"], book["source_name"], f"{book['chars']:,} characters"]
+        if "added" in book:
+            remarks.append(f"added {book['added'].partition('T')[0]}")
+    return "; ".join(filter(None, remarks))
+
+
+def _print_books(listed: list[dict[str, Any]]) -> None:
+    titles = Counter(book["title"].casefold() for book in listed)
+    rows = [[book["id"], book["title"], ", ".join(book["authors"]), f"{book['chapters']:,} ch."] for book in listed]
+    remarks = [_remarks(book, is_namesake=titles[book["title"].casefold()] > 1) for book in listed]
+    terminal.print_rows([[*row, remark] for row, remark in zip(rows, remarks, strict=True)] if any(remarks) else rows)
+
+
 def books(
-    query: Annotated[str | None, typer.Argument(help="Part of a title or an author.")] = None,
+    query: Annotated[str | None, typer.Argument(help="Words of a title, an author or a series.")] = None,
+    language: Annotated[str | None, typer.Option(metavar="TAG", help="Only those in this language.")] = None,
+    tag: Annotated[str | None, typer.Option(help="Only those with this tag.")] = None,
+    series: Annotated[str | None, typer.Option(metavar="NAME", help="Only its volumes, in order.")] = None,
+    order: Annotated[
+        str | None, typer.Option("--order", "--sort", help="title, author, series, or added: the newest first.")
+    ] = None,
     as_json: JsonOption = False,
     library: LibraryOption = None,
 ) -> None:
     """List the books."""
-    reply = ask_all(library, "list_books", "books", q=query, limit=LARGEST_LIMIT)
+    filters = {"q": query, "language": language, "tag": tag, "series": series}
+    reply = ask_all(library, "list_books", "books", order=order, limit=LARGEST_LIMIT, **filters)
     if as_json:
         terminal.print_json(reply)
     else:
-        terminal.print_rows(
-            [each["id"], each["title"], ", ".join(each["authors"]), f"{each['chapters']:,} ch."]
-            for each in reply["books"]
-        )
-    raise typer.Exit(bool(query) and not reply["total"])
+        _print_books(reply["books"])
+    raise typer.Exit(any(filters.values()) and not reply["total"])
 
 
 def toc(

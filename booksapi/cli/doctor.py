@@ -13,8 +13,9 @@ def doctor(library: LibraryOption = None) -> None:
 
     is_sound = True
     try:
-        for is_ok, text in diagnose(settings_for(library)):
-            print(f"{'ok   ' if is_ok else 'FAULT'} {text}")
+        for is_ok, text, is_advice in diagnose(settings_for(library)):
+            label = "note" if is_advice else "ok"
+            print(f"{label if is_ok else 'FAULT':5} {text}")
             is_sound &= is_ok
     except BooksApiError as error:
         print(f"FAULT {error}")

@@ -1,4 +1,4 @@
-"""The commands that add, remove and index books."""
+"""The commands that add and index books."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from booksapi.cli import terminal
-from booksapi.cli.library import ask, opened, settings_for
+from booksapi.cli.library import opened, settings_for
 from booksapi.cli.options import JsonOption, LibraryOption
 from booksapi.errors import BadRequest
 
@@ -25,6 +25,12 @@ def import_books(
     as_book: Annotated[
         str | None, typer.Option(metavar="TITLE", help="Make one book of a folder of documents.")
     ] = None,
+    series: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME", help="Make them its volumes, by their own numbers or else in order.", show_default=False
+        ),
+    ] = "",
     title: Annotated[str | None, typer.Option(help="Instead of the book's own.")] = None,
     author: Annotated[list[str] | None, typer.Option(help="Instead of the book's own; repeat it for several.")] = None,
     language: Annotated[
@@ -53,18 +59,12 @@ def import_books(
         if as_book
         else [source for path in paths for source in sources_at(path)]
     )
-    options = Options(new, replace, encoding, chosen_details(as_book or title, author or [], language))
+    options = Options(new, replace, encoding, chosen_details(as_book or title, author or [], language), series=series)
     with opened(library) as open_library:
         outcomes = import_with_progress(open_library, sources, options, silent=as_json)
     if as_json:
         terminal.print_json({"results": [import_result(outcome).plain() for outcome in outcomes]})
     raise typer.Exit(any(outcome.status == "refused" for outcome in outcomes))
-
-
-def remove(book: Annotated[str, typer.Argument(metavar="ID")], library: LibraryOption = None) -> None:
-    """Remove a book. Its notes stay, and return with it."""
-    notes_kept = ask(library, "remove_book", book=book)["notes_kept"]
-    print(f"Removed {book}. Its {notes_kept} notes stay." if notes_kept else f"Removed {book}.")
 
 
 def rebuild(

@@ -12,6 +12,7 @@ from booksapi.cli.terminal import counted
 from booksapi.library.ingest.importer import Options, Outcome
 from booksapi.library.ingest.sources import Source
 from booksapi.library.library import OpenLibrary
+from booksapi.library.listing import volume_name
 from booksapi.text.normal_form import one_line
 
 _LONGEST_NAME_SHOWN = 40
@@ -21,7 +22,8 @@ def report(outcome: Outcome) -> None:
     """Print what became of one source, and its warnings."""
     if book := outcome.book:
         size = f"{counted(book.chapters, 'chapter')}, {book.chars:,} characters"
-        print(f"{outcome.status:9} {book.id}: {book.details.title} ({size})", flush=True)
+        described = "; ".join(filter(None, [volume_name(book), size]))
+        print(f"{outcome.status:9} {book.id}: {book.details.title} ({described})", flush=True)
     else:
         print(f"refused   {one_line(outcome.source)}: {outcome.error}", file=sys.stderr)
     for warning in outcome.warnings:

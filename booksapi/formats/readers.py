@@ -11,13 +11,14 @@ from typing import BinaryIO
 from booksapi.errors import Refused
 from booksapi.formats.decoder import Decoder
 from booksapi.formats.documents import DOCUMENT_SUFFIXES, details_from_name, read_document, read_documents
-from booksapi.formats.epub.package import find_package, parse_package
+from booksapi.formats.epub.package import Package, find_package, parse_package
 from booksapi.formats.epub.reader import EpubReader
 from booksapi.formats.limits import check_document_size, out_of_memory
 from booksapi.formats.repairs import Repairs
 from booksapi.formats.structure.pages import only_pictures
 from booksapi.formats.zips import ZIP_SIGNATURE, BookZip
-from booksapi.model import Book, Chapter, Details
+from booksapi.model import LONGEST_DETAIL, MOST_AUTHORS, MOST_TAGS, Book, Chapter, Details
+from booksapi.text.labels import distinct
 from booksapi.text.languages import language_by_script, language_tag
 from booksapi.text.normal_form import one_line
 
@@ -27,9 +28,7 @@ _HEAD_BYTES = 1024
 _BOM_AND_SPACE = b"\xef\xbb\xbf \t\r\n"
 _PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp")
 _PICTURE_TYPES = {b"\xff\xd8\xff": "image/jpeg", b"\x89PNG": "image/png", b"GIF8": "image/gif", b"RIFF": "image/webp"}
-_LONGEST_DETAIL = 300
 _LONGEST_DESCRIPTION = 2000
-_MOST_AUTHORS = 20
 # A book's script is judged by the openings of paragraphs from all over it.
 _SAMPLED_PARAGRAPHS = 2000
 _SAMPLED_CHARS = 500
@@ -83,6 +82,10 @@ def _read_epub(book_file: BookFile) -> Book:
     return _read_zip(book_file)
 
 
+def _package_at(book_zip: BookZip, name: str, decoder: Decoder, repairs: Repairs) -> Package | None:
+    return parse_package(decoder.text(book_zip.read(name), name) or "", name, repairs)
+
+
 def _read_zip(book_file: BookFile) -> Book:
     """Read a zip by what is in it, whatever it is called: as an EPUB if it has a package, else as documents."""
     decoder, repairs = book_file.decoder, book_file.repairs
@@ -92,7 +95,7 @@ def _read_zip(book_file: BookFile) -> Book:
         return [name for name in book_zip.names if name.lower().endswith(suffixes)]
 
     if package_name := find_package(book_zip, decoder, repairs):
-        package = parse_package(decoder.text(book_zip.read(package_name), package_name) or "", package_name, repairs)
+        package = _package_at(book_zip, package_name, decoder, repairs)
         if package and package.items:
             return EpubReader(book_zip, package, package_name, decoder, repairs).read()
     if "word/document.xml" in book_zip.names:
@@ -174,6 +177,25 @@ def read_cover(source: Path, name: str) -> tuple[bytes, str] | None:
     return None
 
 
+def filing_of(details: Details) -> Details:
+    """Keep of a file's details its series and its tags, within their limits."""
+    tags = distinct(tag[:LONGEST_DETAIL] for tag in details.tags)[:MOST_TAGS]
+    return Details(series=details.series[:LONGEST_DETAIL], series_index=details.series_index, tags=tags)
+
+
+def read_filing(source: Path) -> Details:
+    """Read an EPUB's series and tags without its text. Any other file has none."""
+    repairs = Repairs()
+    decoder = Decoder(repairs)
+    with suppress(Refused, OSError), source.open("rb") as file:
+        if file.read(len(ZIP_SIGNATURE)) == ZIP_SIGNATURE:
+            book_zip = BookZip(file, repairs)
+            name = find_package(book_zip, decoder, repairs)
+            if name and (package := _package_at(book_zip, name, decoder, repairs)):
+                return filing_of(package.details)
+    return Details()
+
+
 def read_sidecar(path: Path) -> Details:
     """Read the details in a metadata.opf, which calibre keeps beside each book and up to date."""
     repairs = Repairs()
@@ -202,11 +224,11 @@ def read_book(
             repairs.note("The book gives no title, so it is named after its file (--title names it)")
         details = details.over(details_from_name(name))
     details = Details(
-        title=one_line(details.title)[:_LONGEST_DETAIL] or "Untitled",
-        authors=tuple(one_line(author)[:_LONGEST_DETAIL] for author in details.authors[:_MOST_AUTHORS]),
+        title=one_line(details.title)[:LONGEST_DETAIL] or "Untitled",
+        authors=tuple(one_line(author)[:LONGEST_DETAIL] for author in details.authors[:MOST_AUTHORS]),
         language=language_of(details.language, book.chapters, repairs),
         description=details.description[:_LONGEST_DESCRIPTION],
-        identifier=details.identifier[:_LONGEST_DETAIL],
-    )
+        identifier=details.identifier[:LONGEST_DETAIL],
+    ).over(filing_of(details))
     cover = book.cover if book.cover and read_cover(path, book.cover) else ""
     return replace(book, details=details, warnings=repairs.warnings, cover=cover)

@@ -12,13 +12,13 @@ from booksapi.access import Grant, Permission
 from booksapi.errors import BadRequest, BooksApiError, NotFound, Unavailable, listed, shown
 from booksapi.library.book import OpenBook
 from booksapi.library.cache import Caches
+from booksapi.library.listing import telling_marks
 from booksapi.library.snapshot import Snapshot
 from booksapi.model import BOOK_ID, BookInfo, Probe
 from booksapi.storage.folder.records import Record
 from booksapi.storage.folder.shelf import Shelf
 from booksapi.storage.postgres import queries
 from booksapi.text.characters import fold
-from booksapi.text.normal_form import one_line
 from booksapi.text.titles import Titles
 
 _TRUSTED_SECONDS = 2
@@ -63,7 +63,15 @@ def _titles(titles: tuple[str, ...]) -> Titles:
 
 
 def _named(books: list[OpenBook]) -> str:
-    return listed([f"{book.id} ({book.info.details.title[:_LONGEST_TITLE_SHOWN]})" for book in books])
+    """Name books by their ids and titles, and by whatever else it takes to tell them apart."""
+    marks = telling_marks([book.info for book in books])
+    described = {book.id: [book.info.details.title, *marks.get(book.id, ())] for book in books}
+    return listed(
+        [
+            f"{book_id} ({'; '.join(part[:_LONGEST_TITLE_SHOWN] for part in parts)})"
+            for book_id, parts in described.items()
+        ]
+    )
 
 
 class Catalog:
@@ -87,16 +95,6 @@ class Catalog:
     def proposed_chapters(self, probes: Iterable[Probe]) -> dict[int, set[int]]:
         """Ask the index which chapters satisfy any of the probes, and return them by their book's key."""
         return queries.candidates(self._snapshot.connection, probes)
-
-    def matching(self, words_asked: str) -> list[OpenBook]:
-        """Return the books whose title, authors and id hold each of the words."""
-        words = fold(one_line(words_asked)).strip("\"'《》").split()
-
-        def has_the_words(book: OpenBook) -> bool:
-            described = fold(" ".join([book.info.details.title, *book.info.details.authors, book.id]))
-            return all(word in described for word in words)
-
-        return list(filter(has_the_words, self.books))
 
     def with_id(self, book_id: str) -> OpenBook | None:
         if info := self._recent.get(book_id):

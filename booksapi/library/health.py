@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from booksapi.errors import BooksApiError
+from booksapi.library.duplicates import Duplicates, likely_duplicates, sketch_of
 from booksapi.library.library import OpenLibrary
 from booksapi.library.notes.lint import file_problems
 from booksapi.notes.graph import Graph
@@ -19,10 +20,16 @@ _LEAST_FREE_BYTES = 500_000_000
 class Diagnosis(NamedTuple):
     is_sound: bool
     text: str
+    is_advice: bool = False  # nothing is wrong, but the user may want to act
 
 
 def _checked(is_sound: bool, fact: str, remedy: str) -> Diagnosis:
     return Diagnosis(is_sound, fact if is_sound else f"{fact} {remedy}")
+
+
+def _advice_on(duplicates: Duplicates) -> Diagnosis:
+    books = ", ".join(f"{book.id} ({book.source_name}, {book.chars:,} characters)" for book in duplicates.books)
+    return Diagnosis(True, f"Likely duplicates, with {duplicates.reason}: {books}.", is_advice=True)
 
 
 def _check_books(library: OpenLibrary) -> Iterator[Diagnosis]:
@@ -30,12 +37,15 @@ def _check_books(library: OpenLibrary) -> Iterator[Diagnosis]:
     yield from (Diagnosis(False, problem) for problem in problems)
     records = library.shelf.records()
     yield Diagnosis(True, f"The database answers, and has indexed {len(records)} books.")
+    sketches = {}
     for book_id, record in records.items():
         try:
-            library.shelf.chapters(book_id, record)
+            sketches[book_id] = sketch_of(library.shelf.chapters(book_id, record))
         except BooksApiError as error:
             if str(error) not in problems:
                 yield Diagnosis(False, str(error))
+    books = [record.info(book_id) for book_id, record in records.items()]
+    yield from map(_advice_on, likely_duplicates(books, sketches))
 
 
 def _check_notes(library: OpenLibrary) -> Iterator[Diagnosis]:

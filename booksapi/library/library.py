@@ -12,6 +12,7 @@ from booksapi.files import file_errors
 from booksapi.library.cache import Caches
 from booksapi.library.catalog import RecentBooks
 from booksapi.library.editions.updates import Updater
+from booksapi.library.housekeeping import Housekeeper
 from booksapi.library.ingest.importer import Importer, Options, Outcome
 from booksapi.library.ingest.inbox import Inbox
 from booksapi.library.ingest.indexer import Indexer
@@ -53,6 +54,7 @@ class OpenLibrary:
             self._opened = opened.pop_all()
         self.vault = Vault(self.shelf.memory)
         self.updater = Updater(self._indexer, self.vault, self.changing_notes)
+        self.housekeeper = Housekeeper(self._indexer, self.updater)
         self.importer = Importer(self._indexer, self.updater, settings.max_file_bytes)
 
     def _connect(self, opened: ExitStack) -> Database:
@@ -130,6 +132,7 @@ class OpenLibrary:
         book_ids = self._indexer.books_to_index(afresh)
         if not waits and any(map(self._indexer.is_being_indexed, book_ids)):
             return []  # an import is under way, and indexes its own books
+        self.housekeeper.complete_old_records(book_ids)
         problems = self._index_books(book_ids, afresh) if book_ids else []
         self._indexer.settle(problems, has_indexed=bool(book_ids))
         return problems

@@ -16,6 +16,7 @@ from booksapi.search.match.speakers import SpeakerFilter
 from booksapi.search.query import Query
 
 ChapterName = int | str
+POSITION = "position"  # as a chapter's name: the chapter of the stored reading position
 
 # However short they are, since each costs its ref too.
 MOST_PARAGRAPHS = 1000
@@ -30,6 +31,24 @@ class Surroundings(NamedTuple):
     previous: Ref | None
     following: Ref | None
     cut_after: int  # how many of the paragraphs asked for after the ref did not fit
+
+
+def no_position(named: str) -> BadRequest:
+    return BadRequest(
+        "no_position",
+        f"No reading position is stored for {named}.",
+        "Ask the user how far they have read, and send that chapter. update_book stores a position.",
+    )
+
+
+def _plain_name(book: BookInfo, name: ChapterName) -> str:
+    """Give a chapter's name as the book's outline takes it: without the book's id, and the position as a number."""
+    plain = str(name).removeprefix(f"{book.id}/")
+    if plain != POSITION:
+        return plain
+    if not book.position:
+        raise no_position(book.id)
+    return str(book.position.chapter)
 
 
 def _fitting(paragraphs: Iterable[Paragraph], max_chars: int) -> list[Paragraph]:
@@ -73,14 +92,14 @@ class SelectedBook:
         guard = None
         for name in guards:
             if name is not None:
-                guard = book.outline.names.guard(str(name), guard)
+                guard = book.outline.names.guard(_plain_name(book.info, name), guard)
         last = guard or book.info.chapters
-        first = 1 if from_chapter is None else book.outline.names.span(str(from_chapter), last).start
+        first = 1 if from_chapter is None else book.outline.names.span(_plain_name(book.info, from_chapter), last).start
         if first > last:
             raise BadRequest("bad_range", f"from_chapter ({first}) is after to_chapter ({last}).", "Swap them.")
         if chapter is None:
             return cls(book, range(first, last + 1), guard)
-        named = book.outline.names.span(str(chapter), last)
+        named = book.outline.names.span(_plain_name(book.info, chapter), last)
         if not (chapters := range(max(first, named.start), min(last + 1, named.stop))):
             raise BadRequest(
                 "bad_range",
@@ -115,7 +134,8 @@ class SelectedBook:
 
     def chapter_named(self, name: ChapterName) -> ChapterInfo:
         """Find the chapter to read for a name. A part is opened where its text begins."""
-        chapters = [self.chapter(number) for number in self._book.outline.names.span(str(name), self.guard)]
+        numbers = self._book.outline.names.span(_plain_name(self.info, name), self.guard)
+        chapters = list(map(self.chapter, numbers))
         return next((chapter for chapter in chapters if chapter.paragraphs), chapters[0])
 
     def part_of(self, number: int) -> str | None:

@@ -10,7 +10,9 @@ from booksapi.access import Grant
 from booksapi.errors import BadRequest, Unavailable
 from booksapi.formats.readers import read_cover
 from booksapi.library.catalog import Catalog
+from booksapi.library.corrections import Correction
 from booksapi.library.digests import BookDigests
+from booksapi.library.housekeeping import DroppedConversation
 from booksapi.library.ingest.importer import Options, Outcome
 from booksapi.library.ingest.sources import Source
 from booksapi.library.notes.changes import NoteEditor
@@ -58,9 +60,9 @@ class View:
         self._library.check_folder()
         return TodoList(self._library)
 
-    def books(self, words: str | None = None) -> list[BookInfo]:
-        """List the books, or those whose title, authors and id hold each of the words."""
-        return [book.info for book in (self._catalog.matching(words) if words else self._catalog.books)]
+    def books(self) -> list[BookInfo]:
+        """List the books in the order of their ids."""
+        return [book.info for book in self._catalog.books]
 
     def book(
         self,
@@ -135,10 +137,26 @@ class View:
             (outcome,) = self._library.import_sources([Source(path, file_name)], options)
         return outcome
 
-    def remove_book(self, book_id: str, dry_run: bool = False) -> int:
-        """Remove the book with exactly this id, and return how many notes it leaves."""
+    def correct_book(self, asked: str, correction: Correction) -> BookInfo:
+        """Change what the library says of a book, and return the book as it then is."""
+        book = self._catalog.book(asked)
+        if position := correction.ref:
+            book.outline.check_ref(position)
+        self._snapshot.release()
+        return self._library.housekeeper.correct(book.id, correction)
+
+    def _check_is_an_id(self, book_id: str) -> None:
+        """Refuse anything but a book's exact id, since what is deleted must not be a guess."""
         if not self._library.shelf.holds(book_id):
             raise self._catalog.not_found(book_id, "id")
+
+    def drop_conversation(self, book_id: str, number: int, dry_run: bool = False) -> DroppedConversation:
+        self._check_is_an_id(book_id)
+        return self._library.housekeeper.drop_conversation(book_id, number, dry_run)
+
+    def remove_book(self, book_id: str, dry_run: bool = False) -> int:
+        """Remove the book with exactly this id, and return how many notes it leaves."""
+        self._check_is_an_id(book_id)
         if not dry_run:
             self._library.updater.remove(book_id)
         return len(self._library.vault.notebook(book_id).index.refresh())

@@ -6,6 +6,7 @@ import pytest
 
 from booksapi.api import registry
 from tests.support.api import Api
+from tests.support.exports import claude
 
 
 @pytest.mark.parametrize("filled", [False, True])
@@ -14,6 +15,7 @@ def test_describe_is_short_and_every_example_runs(open_library, tmp_path, filled
     api = Api(open_library(token="t", public_url=prefix), tmp_path, {"Authorization": "Bearer t"})
     if filled:
         book = api.add([("一", ["梨花开了。"])], title="A Title of " + "Very " * 12 + "Great Length")
+        api.import_file("a.json", json.dumps([claude(name, [("user", "Hello.")]) for name in "ab"]))
         api.note(book, "人物/看园的人.md", "老吴。")
         api.send("POST", "/api/todos", text="重读第八回")
     described = api.call("GET", "/api")
@@ -27,4 +29,5 @@ def test_describe_is_short_and_every_example_runs(open_library, tmp_path, filled
         )
         assert not filled or "instead" not in example
         assert api.get("/api", operation=each["name"])["operations"][0]["reply"]["properties"]
-    assert api.get("/api/books")["total"] == filled and api.get("/api/todos")["total"] == filled
+    assert api.get("/api/books")["total"] == 2 * filled and api.get("/api/todos")["total"] == filled
+    assert not filled or api.search("chats-claude", "hello")["total"] == 2

@@ -4,6 +4,7 @@ import json
 import random
 import resource
 import zipfile
+from unittest.mock import ANY
 
 import pytest
 
@@ -25,6 +26,8 @@ def test_options_override_and_a_folder_becomes_one_book(cli, tmp_path):
         "language": "zh-CN",
         "chapters": 2,
         "chars": 11,
+        "added": ANY,
+        "source_name": "docs.zip",
     }
     assert any("left out" in warning and "c.pdf" in warning for warning in result["warnings"])
     assert "no encoding" in cli.run("import", tmp_path / "docs", "--encoding", "rot13", status=2).stderr

@@ -30,6 +30,7 @@ def test_a_client_lists_searches_writes_and_gets_prompts(api, cli, product, tran
             "describe",
             "import_book",
             "remove_book",
+            "drop_conversation",
         }
         assert hints["search"].read_only_hint and hints["delete_memory"].destructive_hint
         assert "arc before paging" in client.instructions

@@ -17,6 +17,7 @@ def test_a_library_of_the_first_format_opens_whole(open_library, tmp_path):
     assert api.refs("the-orchard", "frost") == ["1:2"] and api.refs("guo-yuan", "梨花") == ["1:1"]
     assert api.search("chats-claude", "september")["hits"][0]["speaker"] == "assistant"
     assert api.get("/api/books/the-orchard/toc", q="harvest")["chapters"][0]["digest"]["model"] == "example"
+    assert all(book["added"] and book["source_name"] for book in api.get("/api/books")["books"])
     first = api.get("/api/books/the-orchard/memory-history", path="人物/Ida.md")["changes"][-1]["revision"]
     assert api.get("/api/books/the-orchard/memory/人物/Ida.md", revision=first)["content"] == "A grower."
     assert api.get("/api/todos")["todos"][0]["due"] == "2027-01-05" and api.add(title="Gone") == "gone"

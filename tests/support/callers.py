@@ -20,7 +20,15 @@ PUBLIC = {
     "recall",
 }
 AGENT = PUBLIC | {"memory_history", "check_memory", "write_memory", "edit_memory", "delete_memory"}
-FULL = AGENT | {"list_todos", "add_todo", "update_todo", "import_book", "remove_book"}
+FULL = AGENT | {
+    "list_todos",
+    "add_todo",
+    "update_todo",
+    "import_book",
+    "update_book",
+    "remove_book",
+    "drop_conversation",
+}
 
 TOKENS = {"token": "owner-key", "agent_token": "agent-key"}
 SOUND = {

@@ -58,7 +58,7 @@ def test_every_operation_under_every_kind_of_caller(
     listed = over_mcp(api, "tools/list", query)
     assert listed.status_code in ({200} if allowed else REFUSALS)
     tools = {tool["name"] for tool in listed.json["result"]["tools"]} if allowed else set()
-    assert tools == allowed - {"describe", "import_book", "remove_book"}
+    assert tools == allowed - {"describe", "import_book", "remove_book", "drop_conversation"}
     for name, operation in operations().items():
         given = arguments(name, book)
         routed = api.call(

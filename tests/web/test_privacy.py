@@ -1,4 +1,4 @@
-"""Chats, personal notes, todos and old revisions are kept from callers who may not see them."""
+"""Chats, private books, personal notes, todos and old revisions are kept from callers who may not see them."""
 
 import json
 
@@ -9,7 +9,7 @@ from tests.support.callers import AGENT, PUBLIC, TOKENS, arguments, bearer
 from tests.support.exports import claude
 
 BOOK = "the-orchard"
-PRIVATE_BOOKS = ["chats-claude", "chats", "_personal"]
+PRIVATE_BOOKS = ["chats-claude", "chats", "ledger", "ledg", "_personal"]
 CITATION = "chats-claude/1:1"  # the public note has it, so a reply may repeat it and deny its book
 CHANGES = {"write_memory": {"mode": "append"}, "edit_memory": {"old_text": "a frost", "new_text": "the frost"}}
 CALLERS = {"agent": (bearer("agent-key"), AGENT), "public": ({}, PUBLIC)}
@@ -22,7 +22,12 @@ def owner(open_library, tmp_path):
     owner.add()
     owner.import_file("a.json", json.dumps([claude("Zebra frost", [("user", "Zebra frost, zebra.")])]))
     owner.note(BOOK, "a.md", f"[[hush]] “a frost” [@{CITATION}]")
-    for private in ("_personal", "chats-claude"):
+    owner.add([("Zebra", ["Zebra frost, zebra."])], title="Ledger")
+    owner.send("PATCH", "/api/books/ledger", title="Zebra", authors=["Zebra"], series="Pears", series_index=1)
+    owner.send("PATCH", f"/api/books/{BOOK}", series="Pears", series_index=2)
+    assert "Zebra" in str(owner.search("ledger", "frost"))  # which also puts it in the cache
+    owner.send("PATCH", "/api/books/ledger", private=True, tags=["zebra"])
+    for private in ("_personal", "chats-claude", "ledger"):
         owner.note(private, "hush.md", "---\naliases: [frost]\n---\nZebra frost [[a]]")
     owner.send("POST", "/api/todos", text="Zebra frost")
     assert "Zebra" in str(owner.search("chats-claude", "frost"))  # which also puts the chat in the cache
@@ -32,8 +37,7 @@ def owner(open_library, tmp_path):
 def call_without_a_leak(api, name, given):
     response = api.call("POST", "/api/books_api", json=given | {"action": name})
     secrets = ["Zebra", "zebra", "hush.md", 'conversations"']
-    if given.get("book") != "chats-claude":
-        secrets.append("chats-claude")
+    secrets += [book for book in ("chats-claude", "ledger") if book != given.get("book")]
     text = response.text.replace(CITATION, "").replace("has no book chats-claude", "")
     assert [secret for secret in secrets if secret in text] == [], (name, given, text)
     return response
@@ -71,7 +75,13 @@ def test_no_search_of_the_whole_library_shows_what_is_private(owner, tmp_path, c
 @pytest.mark.parametrize("caller", CALLERS)
 def test_no_page_shows_what_is_private(owner, tmp_path, caller):
     other = Api(owner.library, tmp_path, CALLERS[caller][0])
-    revealing = {"/search?q=frost": 200, "/book/chats-claude/1": 404, f"/book/{BOOK}/notes/a.md": 200}
+    revealing = {
+        "/search?q=frost": 200,
+        "/book/chats-claude/1": 404,
+        "/book/ledger/1": 404,
+        "/book/ledger/notes/hush.md": 404,
+        f"/book/{BOOK}/notes/a.md": 200,
+    }
     assert all("Zebra" in owner.call("GET", page).text for page in revealing)
     for page, status in (revealing | {"/": 200, "/book/chats-claude/cover": 404, f"/book/{BOOK}/notes": 200}).items():
         response = other.call("GET", page)

@@ -1,13 +1,15 @@
-"""Listing books, and taking up work on one."""
+"""Listing books, taking up work on one, and correcting it."""
 
-from typing import Annotated
+from datetime import UTC
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from booksapi.access import Permission
 from booksapi.api.operations.notes import NoteEntry, note_entry
 from booksapi.api.operations.todos import Todo
 from booksapi.api.parameters import (
+    BookName,
     Limit,
     NotesBook,
     NotesToChapter,
@@ -15,12 +17,24 @@ from booksapi.api.parameters import (
     Reader,
     Withheld,
     paged,
+    split_list,
     withheld_notice,
 )
 from booksapi.api.registry import Door, Link, Parameters, Reply, link, operation
+from booksapi.library.corrections import Correction
+from booksapi.library.listing import BookFilter, BookOrder, in_order
 from booksapi.library.notes import Note
 from booksapi.library.view import View
-from booksapi.model import PERSONAL, BookInfo, Details, Kind
+from booksapi.model import (
+    LARGEST_SERIES_INDEX,
+    LONGEST_DETAIL,
+    MOST_AUTHORS,
+    MOST_TAGS,
+    PERSONAL,
+    BookInfo,
+    Details,
+    Kind,
+)
 
 _INDEX_CHARS, _RULES_CHARS, _MOST_TODOS = 6000, 10_000, 20
 _PERSONAL_DETAILS = Details("Personal notes", language="und", description="Notes about the user or the whole library.")
@@ -35,10 +49,18 @@ class BookEntry(Reply):
     chapters: int
     chars: int
     kind: Kind = Field("book", description="chats, for an archive of conversations.")
+    series: str = ""
+    series_index: int | float | None = Field(None, description="Its place in the series.")
+    tags: list[str] = Field(default_factory=list)
+    private: bool = Field(False, description="It needs full access, and so do its notes.")
+    position: str | None = Field(None, description="How far the user has read. to_chapter=position stops there.")
+    added: str | None = Field(None, description="When it was first imported, in UTC.")
+    source_name: str = Field("", description="The name of the file that it came from.")
 
 
 def book_entry(info: BookInfo) -> BookEntry:
     details = info.details
+    index = details.series_index
     return BookEntry(
         id=info.id,
         title=details.title,
@@ -47,11 +69,22 @@ def book_entry(info: BookInfo) -> BookEntry:
         chapters=info.chapters,
         chars=info.chars,
         kind=info.kind,
+        series=details.series,
+        series_index=int(index) if index is not None and index.is_integer() else index,
+        tags=list(details.tags),
+        private=info.is_private,
+        position=str(info.position) if info.position else None,
+        added=f"{info.added.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" if info.added else None,
+        source_name=info.source_name,
     )
 
 
 class ListBooks(Parameters):
-    q: Annotated[str | None, Field(max_length=2000, description="Part of a title or of an author's name.")] = None
+    q: Annotated[str | None, Field(max_length=2000, description="Words of the title, authors or series.")] = None
+    language: Annotated[str | None, Field(description="A tag such as zh or en.")] = None
+    tag: Annotated[str | None, Field(description="Only books with this tag.")] = None
+    series: Annotated[str | None, Field(description="Only this series, in its order.")] = None
+    order: Annotated[BookOrder | None, Field(description="added puts the newest first. Without it, by id.")] = None
     limit: Limit = 50
     offset: Offset = 0
 
@@ -68,9 +101,12 @@ class Books(Reply):
 
 @operation("GET /api/books", needs=Permission.READ)
 def list_books(view: View, asked: ListBooks) -> Books:
-    """The books, with their ids. q filters by title or author."""
-    books = view.books(asked.q)
-    page, rest = paged("list_books", asked, books, lambda book: len(book.details.title))
+    """The books, with their ids."""
+    wanted = BookFilter(asked.q, asked.language, asked.tag, asked.series)
+    books = in_order(wanted.among(view.books()), asked.order or ("series" if asked.series else None))
+    page, rest = paged(
+        "list_books", asked, books, lambda book: len(book.details.title) + sum(map(len, book.details.tags))
+    )
     return Books(
         total=len(books),
         books=[ListedBook(**vars(book_entry(book)), url=link("get_book", book=book.id)) for book in page],
@@ -88,6 +124,7 @@ class BookReply(BookEntry):
     warnings: list[str] = Field(description="What the importer had to mend or leave out.")
     links: dict[str, Link]
     reader: Reader = None
+    reading: str | None = Field(None, description="What the position means for an answer.")
     notes: list[NoteEntry] = Field(description="The latest notes, as many as fit; links.memory has them all.")
     notes_total: int
     withheld: Withheld = None
@@ -105,6 +142,14 @@ def _index_of(notes: list[Note]) -> list[NoteEntry]:
             break
         entries.append(entry)
     return entries
+
+
+def _reading(info: BookInfo, to_chapter: int | str | None) -> str | None:
+    """Tell an agent that has set no spoiler guard of the user's place in the book."""
+    if not info.position or to_chapter is not None:
+        return None
+    chapter = info.position.chapter
+    return f"The user has read to chapter {chapter} of {info.chapters}. To spoil nothing, send to_chapter=position."
 
 
 @operation("GET /api/books/{book}", needs=Permission.READ, example=lambda sample: {"book": sample.book})
@@ -129,9 +174,49 @@ def get_book(view: View, asked: GetBook, door: Door) -> BookReply:
         warnings=list(info.warnings),
         links=links,
         reader=None if is_personal else door.reader_url(info.id),
+        reading=_reading(info, asked.to_chapter),
         notes=_index_of(notes),
         notes_total=len(notes),
         withheld=withheld_notice(view.notes.withholds_any(info.id, asked.to_chapter)),
         rules=rules if rules is None or len(rules) <= _RULES_CHARS else f"{rules[:_RULES_CHARS]}… (cut here)",
         todos=todos,
     )
+
+
+def _as_list(value: Any) -> Any:
+    """Take one text for a list of one, since a name may have a comma in it."""
+    return [value] if isinstance(value, str) else value
+
+
+def _as_tags(value: Any) -> Any:
+    """Cut one text at its commas. The items of a list stay whole, so that the tags of a reply can be sent back."""
+    return split_list(value) if isinstance(value, str) else value
+
+
+Detail = Annotated[str, Field(max_length=LONGEST_DETAIL)]
+Authors = Annotated[list[Detail], Field(max_length=MOST_AUTHORS), BeforeValidator(_as_list)]
+BookTags = Annotated[list[Detail], Field(max_length=MOST_TAGS), BeforeValidator(_as_tags)]
+
+
+class UpdateBook(Parameters):
+    book: BookName
+    title: Annotated[Detail | None, Field(description="The new title. The id stays.")] = None
+    authors: Annotated[Authors | None, Field(description="Instead of the present authors.")] = None
+    language: Annotated[str | None, Field(description="A tag such as zh or en.")] = None
+    series: Annotated[Detail | None, Field(description="The name of its series; empty takes it out of one.")] = None
+    series_index: Annotated[
+        float | None, Field(ge=0, le=LARGEST_SERIES_INDEX, description="Its place in the series, such as 2 or 2.5.")
+    ] = None
+    tags: Annotated[BookTags | None, Field(description="Instead of the present tags.")] = None
+    private: Annotated[bool | None, Field(description="Hide it and its notes from all who lack full access.")] = None
+    position: Annotated[str | None, Field(description="The ref that the user has read to.")] = None
+
+
+@operation("PATCH /api/books/{book}", needs=Permission.MANAGE_BOOKS, example=lambda sample: {"book": sample.book})
+def update_book(view: View, asked: UpdateBook) -> BookEntry:
+    """Correct a book's details, or store the reading position.
+
+    What is left out stays as it is. An empty authors, series, tags or position is taken away. Corrections outlast
+    updates and rebuilds.
+    """
+    return book_entry(view.correct_book(asked.book, Correction(**asked.model_dump(exclude={"book"}))))

@@ -80,6 +80,10 @@ def _example_values(view: View) -> ExampleValues:
         chapter = next(chapter for chapter in map(book.chapter, book.chapters) if chapter.paragraphs)
         (first,) = book.read_chapter(chapter, start=1, max_chars=0)
         values = ExampleValues(book.id, _term_in(first.text), str(first.ref), note_book=book.id)
+    # The only conversation of an archive cannot be dropped.
+    values = values._replace(
+        archive=next((info.id for info in view.books() if info.kind == "chats" and info.chapters > 1), "")
+    )
     with suppress(Unavailable):  # the API is still described while the folder is away
         values = _with_notes(view, values)
     return values
@@ -109,7 +113,7 @@ def _example(door: Door, described: Operation, values: ExampleValues) -> Example
     elif missing == ["path"]:
         target, instead = link("list_memory", book=values.note_book), "no note yet"
     else:
-        target, instead = link("list_books"), "no book yet"
+        target, instead = link("list_books"), "no such book yet"
     return Example(**door.spell_call(target)._asdict(), instead=instead)
 
 

@@ -1,4 +1,4 @@
-"""Adding and removing books."""
+"""Adding and removing books, and dropping a conversation from an archive."""
 
 from pathlib import PureWindowsPath
 from typing import Annotated
@@ -22,6 +22,7 @@ class ImportBook(Parameters):
     title: Annotated[str | None, Field(max_length=300, description="Instead of the file's own.")] = None
     author: Annotated[str | None, Field(max_length=300, description="Instead of the file's own.")] = None
     language: Annotated[str | None, Field(description="A tag such as zh or en, instead of the file's own.")] = None
+    series: Annotated[str, Field(max_length=300, description="Make it the next volume of this series.")] = ""
     encoding: Annotated[str | None, Field(description="Of a text file, where it is detected wrongly.")] = None
     new: Annotated[bool, Field(description="Make a new book, even of a file that is here already.")] = False
     replace: Annotated[str | None, Field(description="The id of a book to replace, even with less text.")] = None
@@ -65,7 +66,7 @@ def import_book(view: View, asked: ImportBook, door: Door) -> ImportResult:
             "missing_file", "No file was sent.", "Send it as the multipart field file, or as the raw body."
         )
     chosen = chosen_details(asked.title, [asked.author or ""], asked.language)
-    options = Options(asked.new, asked.replace, asked.encoding, chosen, asked.dry_run)
+    options = Options(asked.new, asked.replace, asked.encoding, chosen, asked.dry_run, asked.series)
     # Some browsers send the file's whole path, with either kind of slash.
     file_name = PureWindowsPath(one_line(asked.filename)).name or "upload"
     outcome = view.import_upload(door.upload, file_name, options)
@@ -96,3 +97,33 @@ def remove_book(view: View, asked: RemoveBook) -> Removed:
     """Remove a book, by its exact id. Its notes stay, and return with it."""
     notes_kept = view.remove_book(asked.book, asked.dry_run)
     return Removed(book=asked.book, removed=not asked.dry_run, notes_kept=notes_kept)
+
+
+class DropConversation(Parameters):
+    book: Annotated[str, Field(description="The archive's exact id.")]
+    chapter: Annotated[int, Field(ge=1, description="The conversation's number, from get_toc or a ref.")]
+    dry_run: DryRun = False
+
+
+class Dropped(Reply):
+    book: str
+    chapter: int
+    title: str
+    dropped: bool
+    warnings: list[str]
+
+
+@operation(
+    "DELETE /api/books/{book}/chapters/{chapter}",
+    needs=Permission.MANAGE_BOOKS,
+    example=lambda sample: {"book": sample.archive, "chapter": 1, "dry_run": True},
+    is_destructive=True,
+    is_tool=False,
+)
+def drop_conversation(view: View, asked: DropConversation) -> Dropped:
+    """Delete one conversation of a chat archive for good.
+
+    No later export brings it back. Its chapter stays, empty, so the others keep their refs.
+    """
+    title, warnings = view.drop_conversation(asked.book, asked.chapter, asked.dry_run)
+    return Dropped(book=asked.book, chapter=asked.chapter, title=title, dropped=not asked.dry_run, warnings=warnings)

@@ -35,6 +35,11 @@ _UNDESCRIBED = {
     "section",
     "new_path",
     "restore",
+    "title",
+    "authors",
+    "language",
+    "series",
+    "series_index",
 }
 _NOT_FOR_MODELS = {"dry_run"}
 

@@ -1,9 +1,11 @@
 """A later export merged into an archive. Text is only ever added at an end, so every ref keeps its meaning."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from booksapi.model import Chapter, Conversation, Message
+
+_DROPPED_TITLE = "(dropped)"
 
 
 def _messages_with_text(chapter: Chapter) -> Iterator[tuple[Message, tuple[str, ...]]]:
@@ -24,7 +26,7 @@ def _continuation(known: tuple[str, ...], now: tuple[str, ...]) -> tuple[str, ..
 
 
 def _last_time(chapter: Chapter) -> str:
-    return max(message.time for message in chapter.messages)
+    return max((message.time for message in chapter.messages), default="")
 
 
 def _merged(old: Chapter, new: Chapter, conversation_id: str) -> Chapter:
@@ -53,3 +55,13 @@ def merge(archive: Iterable[Chapter], export: Iterable[Chapter]) -> list[Chapter
         earlier = chapters.get(conversation_id)
         chapters[conversation_id] = _merged(earlier, chapter, conversation_id) if earlier else chapter
     return list(chapters.values())
+
+
+def without(chapters: Iterable[Chapter], dropped: Container[str]) -> list[Chapter]:
+    """Empty the conversations that have these ids. Each keeps its place, so that the others keep their numbers."""
+    return [
+        Chapter(_DROPPED_TITLE, 0, (), Conversation(chapter.conversation.id, ()))
+        if chapter.conversation and chapter.conversation.id in dropped
+        else chapter
+        for chapter in chapters
+    ]

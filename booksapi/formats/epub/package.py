@@ -9,6 +9,7 @@ from ebooklib import epub
 from lxml import etree
 
 from booksapi.formats.decoder import Decoder
+from booksapi.formats.epub.series import series_in
 from booksapi.formats.html.markup import soup_of, xml_root
 from booksapi.formats.repairs import Repairs
 from booksapi.formats.zips import BookZip
@@ -71,7 +72,7 @@ def _read_with_ebooklib(root: etree.Element) -> epub.EpubBook:
     """
     package = etree.Element(f"{{{_OPF}}}package", nsmap={None: _OPF, "dc": _DC})
     metadata = etree.SubElement(package, f"{{{_OPF}}}metadata")
-    for field in root.iter("title", "creator", "language", "description", "identifier"):
+    for field in root.iter("title", "creator", "language", "description", "identifier", "subject"):
         is_of_a_collection = any(True for _ in field.iterancestors("collection"))
         if not is_of_a_collection:
             etree.SubElement(metadata, f"{{{_DC}}}{field.tag!s}", field.attrib).text = "".join(field.itertext())
@@ -116,12 +117,16 @@ def _details(book: epub.EpubBook, root: etree.Element) -> Details:
     identifiers = _fields(book, "identifier")
     unique = [field for field in identifiers if field.attributes.get("id") == root.get("unique-identifier")]
     description = soup_of(_first_value(_fields(book, "description")), "the description", Repairs())
+    series, series_index = series_in(root)
     return Details(
         title=_first_value(_fields(book, "title")),
         authors=_authors(_fields(book, "creator"), root),
         language=_first_value(_fields(book, "language")),
         description=one_line(description.get_text(" ")),
         identifier=_first_value(unique or identifiers),
+        series=series,
+        series_index=series_index,
+        tags=tuple(subject.value for subject in _fields(book, "subject")),
     )
 
 

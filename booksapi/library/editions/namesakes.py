@@ -68,7 +68,9 @@ def _has_identifier(old: Record, new: Record) -> bool:
     return bool(new.own.identifier) and old.own.identifier == new.own.identifier
 
 
-def _resemblance(shelf: Shelf, book_id: str, old: Record, new: Record, chapters: Sequence[Chapter]) -> Resemblance:
+def _resemblance(
+    shelf: Shelf, book_id: str, old: Record, new: Record, chapters: Sequence[Chapter], is_volume: bool
+) -> Resemblance:
     try:
         old_chapters = shelf.chapters(book_id, old)
     except Unavailable:  # a book whose text is damaged is still known by its identifier
@@ -78,19 +80,22 @@ def _resemblance(shelf: Shelf, book_id: str, old: Record, new: Record, chapters:
     has_opening = max(_share(old_opening, new_text), _share(_opening(chapters), old_opening)) >= _SHARE_OF_OPENING
     share_of_text = _share(set(_paragraphs(old_chapters)), new_text)
     is_update = (
-        _has_identifier(old, new)
+        (_has_identifier(old, new) and (has_opening or not is_volume))
         or (old.source_name == new.source_name and has_opening)
         or (share_of_text >= _SHARE_OF_TEXT and new.chapters > old.chapters)
     )
     return Resemblance(is_update, has_opening, _has_identifier(old, new), share_of_text, book_id, old)
 
 
-def closest_namesake(shelf: Shelf, new: Record, staged: Path) -> Resemblance | None:
-    """Find the stored book of the same title and authors that a file, split into a staging folder, is most like."""
+def closest_namesake(shelf: Shelf, new: Record, staged: Path, is_volume: bool = False) -> Resemblance | None:
+    """Find the stored book of the same title and authors that a file, split into a staging folder, is most like.
+
+    A file that is known to be a volume of a series is no update for its identifier alone.
+    """
     if not (namesakes := _namesakes(shelf.records(), new)):
         return None
     chapters = read_text(staged, new)
-    return max(_resemblance(shelf, book_id, old, new, chapters) for book_id, old in namesakes.items())
+    return max(_resemblance(shelf, book_id, old, new, chapters, is_volume) for book_id, old in namesakes.items())
 
 
 def opening_marks(chapters: Sequence[Chapter]) -> list[str]:

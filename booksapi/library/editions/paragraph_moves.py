@@ -147,6 +147,14 @@ class ParagraphMoves:
             return best[2]
         return next((each for each, other in texts.items() if text in other or text.startswith(other)), None)
 
+    def last_before(self, ref: Ref) -> Ref | None:
+        """Say where this paragraph went, or else the nearest before it that is still there."""
+        for chapter in range(ref.chapter, 0, -1):
+            for earlier in reversed(self.old.refs(chapter)):
+                if earlier <= ref and (destination := self.destination(earlier)):
+                    return destination.ref
+        return None
+
     def destination(self, ref: Ref) -> Destination | None:
         """Say where a paragraph of the old edition went, or return None if it is gone."""
         if ref.chapter not in self._by_chapter:

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from booksapi.errors import NotFound, Unavailable, listed, shown
 from booksapi.files import file_errors
 from booksapi.library.editions.citation_moves import CitationMover, RevisedNote, books_cited, notes_citing
-from booksapi.library.editions.paragraph_moves import EditionText, fingerprints_of
+from booksapi.library.editions.paragraph_moves import EditionText, ParagraphMoves, fingerprints_of
 from booksapi.library.ingest.indexer import Indexer
-from booksapi.model import Chapter
+from booksapi.model import Chapter, Details, Ref
 from booksapi.notes.note import Note
 from booksapi.notes.transaction import NoteTransaction
 from booksapi.notes.vault import Vault
@@ -70,6 +70,13 @@ def _note_warnings(book_id: str, notes: list[RevisedNote]) -> Iterator[str]:
         )
 
 
+def _followed(position: Ref, old: Sequence[Chapter], new: Sequence[Chapter]) -> Ref | None:
+    """Find the reading position in a new edition."""
+    if old and not _moved_chapters(old[: position.chapter], new):
+        return position
+    return ParagraphMoves(EditionText.of(old), EditionText.of(new)).last_before(position)
+
+
 class Updater:
     """Updates, restores, prunes and removes the books of a library."""
 
@@ -99,18 +106,28 @@ class Updater:
                 return EditionText.of(chapters)
         return None
 
-    def _plan(self, book_id: str, new: Record, folder: Path) -> Replacement:
+    def _plan(self, book_id: str, new: Record, folder: Path, keeps_old: bool = True) -> Replacement:
         """Work out what it takes to make the record, whose text is in the folder, the book's."""
         present = self._present_record(book_id)
-        if present:
-            new = new.model_copy(update={"chosen": new.chosen.over(present.chosen)})
         old = present or self._shelf.records(removed=True).get(book_id)
+        if present:
+            new = new.in_place_of(present)
+        elif old:  # its notes come back with it, so it must not come back in public
+            new = new.model_copy(update={"is_private": old.is_private})
         if old and old.text_hash == new.text_hash:
             return Replacement(book_id, present, new, [], [])
         new_chapters = read_text(folder, new)
         old_chapters = self._readable(book_id, present) if present else None
-        warnings = list(_text_warnings(book_id, old_chapters or [], new_chapters))
-        keeps_refs = old_chapters and not _moved_chapters(old_chapters, new_chapters)
+        warnings = list(_text_warnings(book_id, old_chapters or [], new_chapters)) if keeps_old else []
+        if not old:
+            new = new.model_copy(update={"is_private": self._indexer.was_private(book_id)})
+            warnings.append("Its record was damaged, so any corrections of its details are lost.")
+        if new.position:
+            position = _followed(new.position, old_chapters or [], new_chapters)
+            new = new.model_copy(update={"position": position})
+            if not position:
+                warnings.append("The reading position could not be found in this edition. Set it again.")
+        keeps_refs = not keeps_old or (old_chapters and not _moved_chapters(old_chapters, new_chapters))
         old_edition = old.edition if old else ""
         without_notes = Replacement(book_id, present, new, [], warnings, None if keeps_refs else old_edition)
         if not (citing := notes_citing(self._vault, book_id)):
@@ -132,11 +149,11 @@ class Updater:
         notes = [moved for moved in map(mover.moved, citing) if moved.content != moved.note.content]
         return without_notes._replace(notes=notes, warnings=[*warnings, *_note_warnings(book_id, notes)])
 
-    def _carry_out(self, replacement: Replacement, transaction: NoteTransaction) -> None:
+    def _carry_out(self, replacement: Replacement, transaction: NoteTransaction, keeps_old: bool = True) -> None:
         """Keep the present edition, and have the transaction write the new record together with the notes."""
         book_id, old, new, notes, _, outdated = replacement
         editions = self._shelf.editions(book_id)
-        if old and old.edition != new.edition:
+        if keeps_old and old and old.edition != new.edition:
             editions.keep(old)
         files = {self._shelf.record_file(book_id): new.as_file()}
         if outdated is not None:
@@ -146,14 +163,21 @@ class Updater:
         for note, content, _ in notes:
             transaction.write(note.book, note.path, content, if_revision=note.revision, action="update_book")
 
-    def update(self, book_id: str, record: Record, staged: Path, dry_run: bool = False) -> Replacement:
-        """Put a staged file in the place of a stored or removed book. The caller holds the lock on the shelf."""
+    def update(
+        self, book_id: str, record: Record, staged: Path, dry_run: bool = False, keeps_old: bool = True
+    ) -> Replacement:
+        """Put a staged file in the place of a stored or removed book. The caller holds the lock on the shelf.
+
+        Without `keeps_old`, the text that it replaces is deleted for good, so what is left must have kept its refs.
+        """
         with self._changing_notes() as transaction:
-            replacement = self._plan(book_id, record, staged)
+            replacement = self._plan(book_id, record, staged, keeps_old)
             if dry_run:
                 return replacement
             self._shelf.move_in(book_id, record, staged)
-            self._carry_out(replacement, transaction)
+            self._carry_out(replacement, transaction, keeps_old)
+        if replacement.old and not keeps_old:
+            self._shelf.delete_unneeded(book_id, replacement.old)
         self._shelf.forget_removal(book_id)
         return replacement
 
@@ -201,7 +225,10 @@ class Updater:
             if not fitting:
                 which = f"no earlier edition {shown(edition)}" if edition else "no earlier edition"
                 raise NotFound("edition_not_found", f"{book_id} has {which}.", "`booksapi editions` lists those kept.")
-            replacement = self._plan(book_id, fitting[0], self._shelf.folder_of(book_id))
+            record = fitting[0]
+            if self._present_record(book_id):  # whose corrections are the later ones
+                record = record.model_copy(update={"chosen": Details()})
+            replacement = self._plan(book_id, record, self._shelf.folder_of(book_id))
             self._carry_out(replacement, transaction)
         self._indexer.index(book_id)
         return replacement

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from booksapi.errors import Refused
 from booksapi.formats.chats.export import read_export
-from booksapi.formats.chats.merge import merge
+from booksapi.formats.chats.merge import merge, without
 from booksapi.formats.limits import too_long
 from booksapi.formats.readers import language_of
 from booksapi.formats.repairs import Repairs
@@ -55,9 +56,20 @@ def merged_record(shelf: Shelf, book_id: str, old: Record, export: Record, folde
     chapters = merge(shelf.chapters(book_id, old), read_text(folder, export))
     warnings = tuple(dict.fromkeys(old.warnings + export.warnings))
     fields = {
-        **_store_text(chapters, folder, export.own),
-        "chosen": export.chosen.over(old.chosen),
+        **_store_text(without(chapters, old.dropped), folder, export.own),
         "earlier_hashes": (*old.earlier_hashes, old.source_hash),
         "warnings": warnings[-_MOST_WARNINGS:],
     }
-    return export.model_copy(update=fields)
+    return export.model_copy(update=fields).in_place_of(old)
+
+
+def record_without(archive: Record, chapters: Sequence[Chapter], dropped: tuple[str, ...], folder: Path) -> Record:
+    """Write an archive's conversations into a folder, less the dropped ones, and give the record of the result."""
+    remaining = without(chapters, dropped)
+    if not any(chapter.paragraphs for chapter in remaining):
+        raise Refused(
+            "no_text",
+            "Without its dropped conversations, the archive would have no text.",
+            "To be rid of all of it, remove the archive.",
+        )
+    return archive.model_copy(update=text_fields(folder, remaining) | {"dropped": dropped})

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -13,17 +14,19 @@ from booksapi.errors import BadRequest, BooksApiError, NotFound, Refused, shown
 from booksapi.files import file_errors
 from booksapi.formats.chats.export import is_export
 from booksapi.formats.decoder import check_encoding
+from booksapi.library.corrections import checked_language
 from booksapi.library.editions.namesakes import check_no_shrinking, closest_namesake, removed_book_like
 from booksapi.library.editions.updates import Updater
 from booksapi.library.ingest import archives
+from booksapi.library.ingest.filing import filed
 from booksapi.library.ingest.indexer import Indexer
 from booksapi.library.ingest.processes import Submit, workers
 from booksapi.library.ingest.sources import Source, check_source, file_hash
 from booksapi.library.ingest.staged_book import StagedBook, stage_book
-from booksapi.model import BookInfo, Details
+from booksapi.model import LONGEST_DETAIL, BookInfo, Details
 from booksapi.storage.folder.ids import new_id
+from booksapi.storage.folder.records import Record, read_text
 from booksapi.storage.locks import LibraryLock
-from booksapi.text.languages import language_tag
 from booksapi.text.normal_form import one_line
 
 _log = logging.getLogger("booksapi")
@@ -40,6 +43,7 @@ class Options:
     encoding: str | None = None
     chosen: Details = field(default_factory=Details)
     dry_run: bool = False
+    series: str = ""  # that the books are volumes of, in the order given
 
 
 @dataclass(frozen=True)
@@ -55,11 +59,8 @@ class Outcome:
 
 def chosen_details(title: str | None, authors: Sequence[str], language: str | None) -> Details:
     """Make the details that a user gives in place of a file's."""
-    if language and not language_tag(language):
-        raise BadRequest(
-            "bad_language", f"{shown(language)} is not a language tag.", "Use one such as zh, en or pt-BR."
-        )
-    return Details(one_line(title or ""), tuple(filter(None, map(one_line, authors))), language_tag(language or ""))
+    tag = checked_language(language) if language else ""
+    return Details(one_line(title or ""), tuple(filter(None, map(one_line, authors))), tag)
 
 
 def _stage(indexer: Indexer, source: Source, options: Options, staging: Path, max_bytes: int) -> StagedBook | Outcome:
@@ -93,7 +94,10 @@ def _unchanged(indexer: Indexer, source: Source, options: Options, source_hash: 
     for book_id, record in indexer.shelf.records().items():
         if source_hash == record.source_hash or source_hash in record.earlier_hashes:
             ignored = options.encoding or options.chosen.over(record.details) != record.details
-            advice = f"The same file is already here, so the options were not applied; add --replace {book_id}."
+            advice = (
+                f"The same file is already here, so the options were not applied; add --replace {book_id}, "
+                f"or correct its details with `booksapi edit {book_id}`."
+            )
             return Outcome(source.name, "unchanged", record.info(book_id), (advice,) if ignored else ())
     return None
 
@@ -127,6 +131,8 @@ class Importer:
             check_encoding(options.encoding)
         if options.replace and options.new:
             raise BadRequest("bad_options", "--new and --replace contradict each other.", "Give one of them.")
+        if len(options.series) > LONGEST_DETAIL:
+            raise BadRequest("bad_options", f"The series' name is over {LONGEST_DETAIL} characters.", "Shorten it.")
         if len(sources) > 1 and (options.replace or options.chosen.title):
             raise BadRequest(
                 "bad_options",
@@ -150,13 +156,24 @@ class Importer:
         fresh_id = new_id(record.own.identifier if record.kind == "chats" else record.details.title, self._shelf.ids())
         if options.new:
             return _Destination(fresh_id)
-        namesake = closest_namesake(self._shelf, record, staged.folder)
+        namesake = closest_namesake(self._shelf, record, staged.folder, is_volume=bool(options.series))
         if namesake and namesake.is_update:
             check_no_shrinking(namesake.book_id, namesake.record, record)
             return _Destination(namesake.book_id)
         if removed_id := removed_book_like(self._shelf, record):
             return _Destination(removed_id)
-        return _Destination(fresh_id, (_namesake_warning(namesake.book_id, fresh_id),) if namesake else ())
+        if namesake and not options.series:  # whose volumes may well have one title
+            return _Destination(fresh_id, (_namesake_warning(namesake.book_id, fresh_id),))
+        return _Destination(fresh_id)
+
+    def _without_dropped(self, book_id: str, record: Record, folder: Path) -> Record:
+        """Keep out of an archive that starts afresh the conversations that were dropped from it."""
+        former = (
+            (self._shelf.records(removed=True) | self._shelf.records()).get(book_id) if record.kind == "chats" else None
+        )
+        if former and former.dropped:
+            return archives.record_without(record, read_text(folder, record), former.dropped, folder)
+        return record
 
     def _commit(self, source: Source, staged: StagedBook, options: Options) -> Outcome:
         """Put a staged book in the folder, while no other import may."""
@@ -164,7 +181,7 @@ class Importer:
             if known := _unchanged(self._indexer, source, options, staged.record.source_hash):
                 return known
             book_id, warnings = self._destination(staged, options)
-            record = staged.record
+            record = staged.record.model_copy(update={"added": datetime.now(UTC)})
             status: Status = "updated" if self._shelf.holds(book_id) else "imported"
             if record.kind == "chats" and not options.replace and (archive := self._shelf.record(book_id)):
                 record = archives.merged_record(self._shelf, book_id, archive, record, staged.folder)
@@ -172,17 +189,33 @@ class Importer:
                 if not options.dry_run:  # a merge moves no ref and loses no text, so it needs no earlier edition
                     self._shelf.commit(book_id, record, staged.folder, superseded=archive)
             elif book_id in self._shelf.ids():
+                record = self._without_dropped(book_id, record, staged.folder)
                 replacement = self._updater.update(book_id, record, staged.folder, options.dry_run)
                 record, warnings = replacement.new, tuple(replacement.warnings)
             elif not options.dry_run:
                 self._shelf.commit(book_id, record, staged.folder)
         return Outcome(source.name, status, record.info(book_id), staged.record.warnings + warnings)
 
+    def _file(self, source: Source, outcome: Outcome, options: Options) -> Outcome:
+        """Put a book in the series asked for. One that was here already gets its metadata.opf's series and tags."""
+        sidecar = source.sidecar if outcome.status == "unchanged" else None
+        if not outcome.book or options.dry_run or not (options.series or sidecar):
+            return outcome
+        book_id = outcome.book.id
+        with file_errors(), self._indexer.holding(LibraryLock.SHELF):
+            old = self._shelf.record(book_id)
+            if not old or (new := filed(self._shelf, old, sidecar, one_line(options.series))) == old:
+                return outcome
+            self._shelf.write_record(book_id, new)
+        is_changed = outcome.status == "unchanged" and new.details != old.details
+        return replace(outcome, book=new.info(book_id), status="updated" if is_changed else outcome.status)
+
     def _commit_and_index(
         self, source: Source, staged: StagedBook | Outcome, options: Options, submit: Submit
     ) -> tuple[Outcome, Future[str | None] | None]:
         try:
             outcome = staged if isinstance(staged, Outcome) else self._commit(source, staged, options)
+            outcome = self._file(source, outcome, options)
         except BooksApiError as error:
             outcome = Outcome(source.name, "refused", error=error)
         return outcome, submit(Indexer.try_index, outcome.book.id) if outcome.book and not options.dry_run else None

@@ -8,7 +8,7 @@ from booksapi.search.index.lexemes import Lexicon, index_version
 from booksapi.storage.folder.records import Record
 from booksapi.storage.folder.shelf import Shelf
 from booksapi.storage.locks import LibraryLock, holding
-from booksapi.storage.postgres import book_rows, schema
+from booksapi.storage.postgres import book_rows, queries, schema
 from booksapi.storage.postgres.database import Database, try_lock
 
 _log = logging.getLogger("booksapi")
@@ -92,12 +92,24 @@ class Indexer:
         with self.database.snapshot() as connection:
             return not try_lock(connection, _lock_name(book_id))
 
+    def was_private(self, book_id: str) -> bool:
+        """Tell whether a book was private when it was last indexed, which its damaged record can no longer say."""
+        with self.database.snapshot() as connection:
+            stored = queries.book(connection, book_id)
+        return bool(stored and stored.info.is_private)
+
     def index(self, book_id: str, afresh: bool = False) -> None:
         """Write a book's rows, or delete those of a removed one. Readers see the old book or the new one, whole."""
         with self.database.writing(_lock_name(book_id)) as connection:
             record = self.shelf.record(book_id)
             indexed_version = book_rows.versions(connection, book_id).get(book_id)
             if record and indexed_version == _version_of(record) and not afresh:
+                return
+            if (
+                record
+                and not afresh
+                and book_rows.update_details(connection, record.info(book_id), _version_of(record))
+            ):
                 return
             self.check_folder()  # or a volume that has just gone would read as every book removed
             book_rows.delete_book(connection, book_id)

@@ -179,6 +179,14 @@ def check_source(source: Source, max_bytes: int) -> None:
     if not os.access(source.path, os.R_OK) or not (source.path.is_file() or source.path.is_dir()):
         raise Refused("unreadable_file", "It is not a file that may be read.", "Check its permissions.")
     if not source.files():
+        if source.is_documents and any(
+            path.suffix.lower() == ".epub" for path in _walk(source.path, keep_epubs_whole=True)
+        ):
+            raise Refused(
+                "not_a_book",
+                "--as-book joins TXT, Markdown and HTML files, and this folder has EPUBs instead.",
+                "Import it with --series NAME: each is then a volume, and series:NAME searches them as one.",
+            )
         raise Refused("not_a_book", "The folder has no EPUB, TXT, Markdown or HTML files in it.", "Check the path.")
     if source.is_withheld:
         raise Refused(

@@ -1,12 +1,13 @@
 """What a model wrote about a book's chapters: a line of JSON for each, found by the hash of the chapter's text."""
 
 import os
+from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from booksapi.files import file_errors
+from booksapi.files import file_errors, write_whole
 
 
 class Digest(BaseModel):
@@ -21,7 +22,7 @@ class Digest(BaseModel):
 
 
 class DigestFile:
-    """The digests of one book. The file only grows, and a chapter's last line is the one that counts."""
+    """The digests of one book. A chapter's last line is the one that counts."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -42,3 +43,9 @@ class DigestFile:
             file.write(b"\n" + digest.model_dump_json().encode())
             file.flush()
             os.fsync(file.fileno())
+
+    def keep_only(self, chapter_hashes: Container[str]) -> None:
+        """Delete the digests of all other chapters."""
+        if digests := self.read():
+            kept = [digest for digest in digests.values() if digest.chapter_hash in chapter_hashes]
+            write_whole(self._path, "\n".join(digest.model_dump_json() for digest in kept).encode())

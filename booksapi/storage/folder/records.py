@@ -4,15 +4,17 @@ import gzip
 import hashlib
 import zlib
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import from_json, to_json
 
 from booksapi.errors import Unavailable
 from booksapi.files import replacing
-from booksapi.model import BookInfo, Chapter, Conversation, Details, Kind, Message
+from booksapi.model import BookInfo, Chapter, Conversation, Details, Kind, Message, Ref
 
 HASH_DIGITS_IN_NAME = 16
 _EDITION_DIGITS = 8
@@ -27,7 +29,8 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     own: Details  # as the file gives them
-    chosen: Details  # by whoever imported it; an update keeps them
+    chosen: Details  # by the user, at the import or since
+    cleared: tuple[Literal["authors", "series", "tags"], ...] = ()  # those of the file's that the user has taken away
     source_name: str
     source_file: str | None = Field(None, pattern=_FILE_NAME)  # a chat export is not kept
     source_hash: str
@@ -41,11 +44,28 @@ class Record(BaseModel):
     opening: tuple[str, ...] = ()  # hashes of a few early paragraphs
     cover: str = ""
     kind: Kind = "book"
+    added: datetime | None = None  # None in a record from before series and tags were read
+    is_private: bool = False
+    position: Ref | None = None
+    dropped: tuple[str, ...] = ()  # the ids of the conversations that an archive is never to have again
 
     @property
     def details(self) -> Details:
         """The details that were chosen, with their gaps filled from the file's."""
-        return self.chosen.over(self.own)
+        if not self.cleared:
+            return self.chosen.over(self.own)
+        blanks: dict[str, Any] = {name: getattr(Details(), name) for name in self.cleared}
+        if "series" in blanks:
+            blanks["series_index"] = None
+        return self.chosen.over(replace(self.own, **blanks))
+
+    def in_place_of(self, old: "Record") -> "Record":
+        """Give this edition all that belongs to the book, and not to the file that it came from."""
+        # The old file may have had a metadata.opf beside it, which the new one lacks.
+        filing = Details(series=old.own.series, series_index=old.own.series_index, tags=old.own.tags)
+        kept = {name: getattr(old, name) for name in ("cleared", "added", "is_private", "position")}
+        kept["dropped"] = tuple(dict.fromkeys(old.dropped + self.dropped))
+        return self.model_copy(update=kept | {"own": self.own.over(filing), "chosen": self.chosen.over(old.chosen)})
 
     @property
     def hash(self) -> str:
@@ -65,7 +85,19 @@ class Record(BaseModel):
         return self.model_dump_json(indent=1).encode()
 
     def info(self, book_id: str) -> BookInfo:
-        return BookInfo(book_id, self.details, self.chapters, self.chars, self.warnings, self.text_hash, self.kind)
+        return BookInfo(
+            book_id,
+            self.details,
+            self.chapters,
+            self.chars,
+            self.warnings,
+            self.text_hash,
+            self.kind,
+            self.source_name,
+            self.added,
+            self.is_private,
+            self.position,
+        )
 
 
 def text_fields(folder: Path, chapters: Sequence[Chapter]) -> dict[str, object]:

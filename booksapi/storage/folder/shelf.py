@@ -144,11 +144,18 @@ class Shelf:
     def commit(self, book_id: str, record: Record, staged: Path, superseded: Record | None = None) -> None:
         """Add a book, or give it a text that holds all of a `superseded` one, which is then deleted."""
         self.move_in(book_id, record, staged)
-        write_whole(self.record_file(book_id), record.as_file())
+        self.write_record(book_id, record)
         if superseded:
-            needed = [record, *(edition.record for edition in self.editions(book_id).read())]
-            for name in superseded.file_names.difference(*(each.file_names for each in needed)):
-                (self.books / book_id / name).unlink(missing_ok=True)
+            self.delete_unneeded(book_id, superseded)
+
+    def write_record(self, book_id: str, record: Record) -> None:
+        write_whole(self.record_file(book_id), record.as_file())
+
+    def delete_unneeded(self, book_id: str, former: Record) -> None:
+        """Delete those files of a former record that neither the book nor a kept edition has."""
+        needed = [self.record(book_id), *(edition.record for edition in self.editions(book_id).read())]
+        for name in former.file_names.difference(*(each.file_names for each in needed if each)):
+            (self.books / book_id / name).unlink(missing_ok=True)
 
     def forget_removal(self, book_id: str) -> None:
         """Delete what was kept of a removed book, which is back."""

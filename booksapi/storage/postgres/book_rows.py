@@ -14,10 +14,17 @@ _VERSIONS = text("SELECT id, record_hash, index_version FROM booksapi.books WHER
 _INSERT = text("""
     INSERT INTO booksapi.books
         (id, title, authors, language, description, chapters, chars, warnings, kind, text_hash, record_hash,
-        index_version)
+        index_version, series, series_index, tags, source_name, added, is_private, position)
     VALUES (:id, :title, :authors, :language, :description, :chapters, :chars, :warnings, :kind, :text_hash,
-        :record_hash, :index_version)
+        :record_hash, :index_version, :series, :series_index, :tags, :source_name, :added, :is_private, :position)
     RETURNING key
+""")
+_UPDATE_DETAILS = text("""
+    UPDATE booksapi.books
+    SET title = :title, authors = :authors, description = :description, warnings = :warnings, series = :series,
+        series_index = :series_index, tags = :tags, source_name = :source_name, added = :added,
+        is_private = :is_private, position = :position, record_hash = :record_hash
+    WHERE id = :id AND text_hash = :text_hash AND language = :language AND index_version = :index_version
 """)
 _DELETE = text("DELETE FROM booksapi.books WHERE id = :id RETURNING key")
 _DELETE_TEXT = [
@@ -80,6 +87,17 @@ def _part_rows(
             yield key, chapter_number, number, f"{book_lexeme(key)} {part.lexemes}", part.pairs
 
 
+def _columns(info: BookInfo, version: Version) -> dict[str, object]:
+    columns = vars(info.details) | vars(info) | version._asdict()
+    # The driver makes an array of a list, but not of a tuple.
+    return {name: list(value) if isinstance(value, tuple) else value for name, value in columns.items()}
+
+
+def update_details(connection: Connection, info: BookInfo, version: Version) -> bool:
+    """Bring a book's own row up to date, and return True, if the rows of its text can stay as they are."""
+    return bool(connection.execute(_UPDATE_DETAILS, _columns(info, version)).rowcount)
+
+
 def insert_book(
     connection: Connection,
     info: BookInfo,
@@ -88,10 +106,7 @@ def insert_book(
     parts_of: Callable[[Chapter], Iterable[IndexedPart]],
 ) -> None:
     """Write all of a book's rows. `parts_of` makes what the index holds of a chapter."""
-    columns = vars(info.details) | vars(info) | version._asdict()
-    # The driver makes an array of a list, but not of a tuple.
-    columns |= {"authors": list(info.details.authors), "warnings": list(info.warnings)}
-    key = connection.execute(_INSERT, columns).scalar_one()
+    key = connection.execute(_INSERT, _columns(info, version)).scalar_one()
     connection.execute(_LOAD_IN_BULK)
     _copy(connection, "chapters", _chapter_rows(key, chapters))
     _copy(connection, "paragraphs", _paragraph_rows(key, chapters))

@@ -7,7 +7,10 @@ from sqlalchemy import Connection, text
 
 from booksapi.model import BookInfo, ChapterInfo, Details, Paragraph, Probe, Ref
 
-_COLUMNS = "key, id, title, authors, language, description, chapters, chars, warnings, text_hash, kind, record_hash"
+_COLUMNS = """
+    key, record_hash, id, title, authors, language, description, series, series_index, tags,
+    chapters, chars, warnings, text_hash, kind, source_name, added, is_private, position
+"""
 _BOOK = text(f"SELECT {_COLUMNS} FROM booksapi.books WHERE id = :id")
 _BOOKS = text(f'SELECT {_COLUMNS} FROM booksapi.books ORDER BY id COLLATE "C"')
 _IS_FILLED = text("SELECT is_filled FROM booksapi.library")
@@ -63,9 +66,14 @@ def book_lexeme(key: int) -> str:
 
 
 def _stored(row: Sequence[Any]) -> StoredBook:
-    key, book_id, title, authors, language, description, chapters, chars, warnings, text_hash, kind, record_hash = row
-    details = Details(title, tuple(authors), language, description)
-    return StoredBook(key, BookInfo(book_id, details, chapters, chars, tuple(warnings), text_hash, kind), record_hash)
+    key, record_hash, book_id, title, authors, language, description, series, series_index, tags, *rest = row
+    chapters, chars, warnings, text_hash, kind, source_name, added, is_private, position = rest
+    details = Details(title, tuple(authors), language, description, "", series, series_index, tuple(tags))
+    ref = Ref(*position) if position else None
+    info = BookInfo(
+        book_id, details, chapters, chars, tuple(warnings), text_hash, kind, source_name, added, is_private, ref
+    )
+    return StoredBook(key, info, record_hash)
 
 
 def book(connection: Connection, book_id: str) -> StoredBook | None:

@@ -1,0 +1,27 @@
+"""The names by which books are filed: tags, series and authors."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from booksapi.text.characters import fold
+from booksapi.text.normal_form import one_line
+
+
+@lru_cache(maxsize=20_000)
+def label_key(label: str) -> str:
+    """Give what two spellings of one label have in common, whatever their case, accents and Chinese forms."""
+    return fold(one_line(label))
+
+
+def label_words(label: str) -> tuple[str, ...]:
+    """Give a label's folded words, without what stands between them."""
+    return tuple(re.findall(r"\w+", label_key(label)))
+
+
+def distinct(labels: Iterable[str]) -> tuple[str, ...]:
+    """Put each label on one line, and leave out the blank ones and the repeats."""
+    by_key: dict[str, str] = {}
+    for label in filter(None, map(one_line, labels)):
+        by_key.setdefault(label_key(label), label)
+    return tuple(by_key.values())
