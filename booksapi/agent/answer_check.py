@@ -25,10 +25,10 @@ def with_citations(answer: str, book: str | None) -> str:
 
 def _is_in_book(view: View, book: str, quote: str) -> bool:
     try:
-        passages = view.check_quote(view.book(book), quote, limit=1).passages
+        judgement, _ = view.check_quote(view.select(book), quote, limit=1)
     except BadRequest:  # it is too long to look for
         return False
-    return any(passage.is_true for passage in passages)
+    return any(passage.is_true for passage in judgement.passages)
 
 
 def faults_in(view: View, answer: str, book: str | None) -> Iterator[str]:

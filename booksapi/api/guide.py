@@ -36,7 +36,8 @@ HABITS = [
     "search shows context characters on either side of a match, and near means within characters. Both default to "
     "200 in Chinese, Japanese or Korean, else 500; context=40 is a cheap first look. A hit in a long paragraph has at "
     "(92:1~1200): cite it, or send it to read_context to read only round the match.",
-    "book is an id or part of a title, or _personal for notes on the user. A chapter is part of a title, or its "
+    "book is an id or part of a title, or _personal for notes on the user. To search several as one, send series:NAME, "
+    "tag:NAME, author:NAME or id,id, with chapters as book-id/chapter. A chapter is part of a title, or its "
     "number in get_toc, which counts front matter: for the printed number, send 'chapter 20' or 'book 6 "
     "chapter 16'. A part stands for its chapters.",
     "A reply that was cut has next, the call for the rest. max_chars goes up to 40000. An error says what to send.",

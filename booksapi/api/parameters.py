@@ -32,6 +32,9 @@ def _speaker_named(value: Any) -> Any:
 
 
 BookName = Annotated[str, Field(description="An id, a title, or a part of a title that fits one book.")]
+BooksName = Annotated[
+    str, Field(description="One book's id or title; or several as series:NAME, tag:NAME, author:NAME or id,id.")
+]
 NotesBook = Annotated[
     str, Field(description="A book's id or title, or _personal for notes about the user or the whole library.")
 ]
@@ -43,11 +46,14 @@ QueryText = Annotated[
     ),
 ]
 FromChapter = Annotated[
-    int | str | None, Field(description="The first chapter to look at: a number, or part of a title.")
+    int | str | None,
+    Field(description="The first chapter to look at: a number, or part of a title; in several books, book-id/chapter."),
 ]
 ToChapter = Annotated[
     int | str | None,
-    Field(description="The spoiler guard: nothing comes from after this chapter. position is the stored one."),
+    Field(
+        description="The spoiler guard: nothing comes from after this chapter, book-id/chapter, or the stored position."
+    ),
 ]
 NotesToChapter = Annotated[
     int | str | None,

@@ -9,7 +9,7 @@ import typer
 
 from booksapi.cli import terminal
 from booksapi.cli.library import as_owner, ask, ask_all
-from booksapi.cli.options import JsonOption, LibraryOption
+from booksapi.cli.options import BOOKS_HELP, JsonOption, LibraryOption
 from booksapi.model import LARGEST_LIMIT, LARGEST_MAX_CHARS, PERSONAL
 
 memory = typer.Typer(help="List, read, write and check notes.", no_args_is_help=True, rich_markup_mode=None)
@@ -65,7 +65,10 @@ def write(
 
 @memory.command()
 def recall(
-    query: list[str], book: BookOption = None, as_json: JsonOption = False, library: LibraryOption = None
+    query: list[str],
+    book: Annotated[str | None, typer.Option("--book", "-b", help=f"{BOOKS_HELP} Or _personal.")] = None,
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
 ) -> None:
     """Print the notes that match."""
     reply = ask_all(library, "recall", "notes", q=" ".join(query), book=book, max_chars=LARGEST_MAX_CHARS)

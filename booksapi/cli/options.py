@@ -10,7 +10,12 @@ LibraryOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, for a script.")]
 BookArgument = Annotated[str, typer.Argument(help="An id, or part of a title.")]
-BookOption = Annotated[str, typer.Option("--book", "-b", help="An id, or part of a title.")]
+BOOKS_HELP = "An id or part of a title; or series:NAME, tag:NAME, author:NAME or id,id."
+BooksOption = Annotated[str, typer.Option("--book", "-b", help=BOOKS_HELP)]
 ExactOption = Annotated[bool, typer.Option("--exact", help="No folding and no inflections.")]
-FromChapterOption = Annotated[str | None, typer.Option(metavar="N", help="Start at this chapter.")]
-ToChapterOption = Annotated[str | None, typer.Option(metavar="N", help="Show nothing after this chapter.")]
+FromChapterOption = Annotated[
+    str | None, typer.Option(metavar="N", help="Start at this chapter; in several books, BOOK-ID/N.")
+]
+ToChapterOption = Annotated[
+    str | None, typer.Option(metavar="N", help="Show nothing after this chapter, BOOK-ID/N, or the stored position.")
+]

@@ -6,19 +6,21 @@ import typer
 
 from booksapi.cli import terminal
 from booksapi.cli.library import ask
-from booksapi.cli.options import BookOption, ExactOption, FromChapterOption, JsonOption, LibraryOption, ToChapterOption
-from booksapi.cli.search import show_other_queries
+from booksapi.cli.options import BooksOption, ExactOption, FromChapterOption, JsonOption, LibraryOption, ToChapterOption
+from booksapi.cli.search import address, show_other_queries
 
 
 def _show_person(person: dict[str, Any]) -> None:
     names = ", ".join([person["name"], *person["names"]])
-    terminal.print_heading(names, terminal.counted(person["count"], "mention"), f"first at {person['first']}")
-    terminal.print_line(person["intro"]["ref"], [(person["intro"]["text"], False)])
+    terminal.print_heading(
+        names, terminal.counted(person["count"], "mention"), f"first at {address(person, person['first'])}"
+    )
+    terminal.print_line(address(person["intro"], person["intro"]["ref"]), [(person["intro"]["text"], False)])
     print()
 
 
 def cast(
-    book: BookOption,
+    book: BooksOption,
     name: Annotated[
         list[str] | None, typer.Argument(help="Any name of one person. Without it, the main people.")
     ] = None,
@@ -43,18 +45,19 @@ def cast(
 
 def _show_story(reply: dict[str, Any]) -> None:
     for passage in reply["passages"]:
-        terminal.print_line(passage.get("at", passage["ref"]), [(passage["text"], False)])
+        terminal.print_line(address(passage, passage.get("at", passage["ref"])), [(passage["text"], False)])
     if "included" in reply:
         terminal.remark(f"This includes {', '.join(reply['included'])}.")
     if left_out := reply["left_out"]:
         fullest = left_out["most_in"][0]
-        options = f"--from-chapter {fullest['from_chapter']} --to-chapter {fullest['to_chapter']}"
+        first, last = (address(fullest, fullest[end]) for end in ("from_chapter", "to_chapter"))
+        options = f"--from-chapter {first} --to-chapter {last}"
         terminal.remark(f"Left out: {terminal.counted(left_out['mentions'], 'mention')}. {options} has the most.")
 
 
 def arc(
     query: Annotated[list[str], typer.Argument(help="A name; or two, for the story of their relation.")],
-    book: BookOption,
+    book: BooksOption,
     from_chapter: FromChapterOption = None,
     to_chapter: ToChapterOption = None,
     exact: ExactOption = False,

@@ -7,11 +7,24 @@ import typer
 
 from booksapi.cli import terminal
 from booksapi.cli.library import as_owner, ask
-from booksapi.cli.options import BookOption, ExactOption, FromChapterOption, JsonOption, LibraryOption, ToChapterOption
+from booksapi.cli.options import (
+    BOOKS_HELP,
+    BooksOption,
+    ExactOption,
+    FromChapterOption,
+    JsonOption,
+    LibraryOption,
+    ToChapterOption,
+)
 from booksapi.model import LARGEST_MAX_CHARS
 
 Within = Annotated[str | None, typer.Option(help="What near means: characters, paragraph or chapter.")]
 _LONGEST_BAR = 30
+
+
+def address(place: dict[str, Any], written: object) -> str:
+    """Write a ref or a chapter after the id of its place's book, if the reply names one."""
+    return f"{place['book']}/{written}" if "book" in place else str(written)
 
 
 def show_other_queries(reply: dict[str, Any]) -> None:
@@ -53,7 +66,9 @@ def search(
     query: Annotated[
         list[str], typer.Argument(help='Terms near each other; a|b, "a phrase", prefix*, and after --, -not.')
     ],
-    book: Annotated[str | None, typer.Option("--book", "-b", help="Without it, the whole library.")] = None,
+    book: Annotated[
+        str | None, typer.Option("--book", "-b", help=f"{BOOKS_HELP} Without it, the whole library.")
+    ] = None,
     within: Within = None,
     context: Annotated[int | None, typer.Option(help="Characters on either side.")] = None,
     order: Annotated[str | None, typer.Option(help="book, reverse, spread or relevance.")] = None,
@@ -66,7 +81,7 @@ def search(
     as_json: JsonOption = False,
     library: LibraryOption = None,
 ) -> None:
-    """Search a book, or the whole library."""
+    """Search a book, several, or the whole library."""
     with as_owner(library) as caller:
         reply = caller.ask(
             "search",
@@ -97,12 +112,12 @@ def search(
 def _show_shape(reply: dict[str, Any]) -> None:
     for end in ("first", "last"):
         terminal.print_heading(f"The {end} of {reply['total']:,} hits", reply[end]["chapter_title"])
-        terminal.print_line(reply[end]["ref"], [(reply[end]["text"], False)])
+        terminal.print_line(address(reply[end], reply[end]["ref"]), [(reply[end]["text"], False)])
     most = max(part["total"] for part in reply["timeline"])
     terminal.print_heading("By chapter")
     terminal.print_rows(
         [
-            f"{part['from_chapter']}–{part['to_chapter']}",
+            address(part, f"{part['from_chapter']}–{part['to_chapter']}"),
             part["total"],
             "█" * math.ceil(_LONGEST_BAR * part["total"] / most),
         ]
@@ -114,7 +129,7 @@ def _show_shape(reply: dict[str, Any]) -> None:
 
 def trace(
     query: Annotated[list[str], typer.Argument(help="As for search.")],
-    book: BookOption,
+    book: BooksOption,
     within: Within = None,
     from_chapter: FromChapterOption = None,
     to_chapter: ToChapterOption = None,

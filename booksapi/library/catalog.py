@@ -1,7 +1,8 @@
 """The books that one caller can see, and finding one by what the caller calls it."""
 
+import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -11,19 +12,34 @@ from rapidfuzz import fuzz, process
 from booksapi.access import Grant, Permission
 from booksapi.errors import BadRequest, BooksApiError, NotFound, Unavailable, listed, shown
 from booksapi.library.book import OpenBook
+from booksapi.library.book_groups import BookGroup
 from booksapi.library.cache import Caches
-from booksapi.library.listing import telling_marks
+from booksapi.library.listing import in_order, telling_marks
+from booksapi.library.selection import SelectedBook, SelectionKind
 from booksapi.library.snapshot import Snapshot
 from booksapi.model import BOOK_ID, BookInfo, Probe
 from booksapi.storage.folder.records import Record
 from booksapi.storage.folder.shelf import Shelf
 from booksapi.storage.postgres import queries
 from booksapi.text.characters import fold
+from booksapi.text.labels import label_key
 from booksapi.text.titles import Titles
 
+_COMMA = re.compile("[,，]")
 _TRUSTED_SECONDS = 2
 _MOST_NEAREST = 5
 _LONGEST_COMPARED, _LONGEST_TITLE_SHOWN = 200, 60
+
+
+class NamedBooks(NamedTuple):
+    """The books that a caller named, in order."""
+
+    books: Sequence[OpenBook]
+    kind: SelectionKind
+
+    @property
+    def ids(self) -> set[str]:
+        return {book.id for book in self.books}
 
 
 class _Sighting(NamedTuple):
@@ -62,7 +78,7 @@ def _titles(titles: tuple[str, ...]) -> Titles:
     return Titles(titles)
 
 
-def _named(books: list[OpenBook]) -> str:
+def _named(books: Sequence[OpenBook]) -> str:
     """Name books by their ids and titles, and by whatever else it takes to tell them apart."""
     marks = telling_marks([book.info for book in books])
     described = {book.id: [book.info.details.title, *marks.get(book.id, ())] for book in books}
@@ -83,6 +99,7 @@ class Catalog:
         self._caches = caches
         self._recent = recent
         self._grant = grant
+        self._series: dict[str, list[BookInfo]] = {}  # by the key of its name
 
     def _opened(self, info: BookInfo | None) -> OpenBook | None:
         return OpenBook(info, self._snapshot, self._caches) if info and self._grant.sees(info) else None
@@ -124,16 +141,13 @@ class Catalog:
             "Try again shortly. If it lasts, the server's log says why.",
         )
 
-    def book(self, asked: str) -> OpenBook:
+    def _titled(self, asked: str) -> OpenBook:
         """Find the one book that has this id, this title, or this as a part of either."""
         if book := self.with_id(asked):
             return book
         if self._is_id_of_an_absent_book(asked):
             raise self._absence_of(asked)
-        titles = _titles(tuple(book.info.details.title for book in self.books))
-        fitting = [self.books[place] for place in titles.closest(asked)]
-        fitting = fitting or [book for book in self.books if f"-{asked.lower()}-" in f"-{book.id}-"]
-        if not fitting:
+        if not (fitting := self._fitting(asked)):
             raise self.not_found(asked)
         if len(fitting) > 1:
             raise BadRequest(
@@ -142,6 +156,83 @@ class Catalog:
                 "Send one of those ids.",
             )
         return fitting[0]
+
+    def _fitting(self, asked: str) -> list[OpenBook]:
+        titles = _titles(tuple(book.info.details.title for book in self.books))
+        fitting = [self.books[place] for place in titles.closest(asked)]
+        return fitting or [book for book in self.books if f"-{asked.lower()}-" in f"-{book.id}-"]
+
+    def _group(self, group: BookGroup, asked: str) -> NamedBooks | None:
+        """Find a group's books. If it has none, what was asked may be a part of a title, such as "Tag: A Game"."""
+        by_id, infos = {book.id: book for book in self.books}, [book.info for book in self.books]
+        if members := group.among(infos):
+            return NamedBooks([by_id[info.id] for info in members], "sequence" if group.kind == "series" else "group")
+        if not any(label_key(asked) in label_key(info.details.title) for info in infos):
+            raise group.not_found(infos)
+        return None
+
+    def _list(self, asked: str) -> NamedBooks | None:
+        """Find the books of `id,id`. Where not all are ids, what was asked may be a part of a title."""
+        names = list(dict.fromkeys(filter(None, map(str.strip, _COMMA.split(asked)))))
+        by_id = {book.id: book for book in self.books}
+        is_list = any(name in by_id for name in names) and (
+            all(name in by_id or self._is_id_of_an_absent_book(name) for name in names) or not self._fitting(asked)
+        )
+        if not is_list:
+            return None
+        books = {book.id: book for book in (by_id.get(name) or self._titled(name) for name in names)}
+        return NamedBooks(list(books.values()), "sequence")
+
+    def _several(self, asked: str) -> NamedBooks | None:
+        """Find the books of a series, a tag, an author or a list. A book's whole title is none of those."""
+        group = BookGroup.parse(asked)
+        if not (group or _COMMA.search(asked)):
+            return None
+        if any(label_key(book.info.details.title) == label_key(asked) for book in self.books):
+            return None
+        return self._group(group, asked) if group else self._list(asked)
+
+    def named(self, asked: str | None) -> NamedBooks:
+        """Find the books that a caller means by `book`. No name stands for the whole library."""
+        if asked is None:
+            return NamedBooks(self.books, "library")
+        return self._several(asked) or NamedBooks([self._titled(asked)], "book")
+
+    def book(self, asked: str) -> OpenBook:
+        """Find the book that a caller means, for an operation that takes only one."""
+        books = self.named(asked).books
+        if len(books) > 1:
+            raise BadRequest(
+                "one_book_needed",
+                f"This takes one book, and {shown(asked)} stands for {len(books)}: {_named(books)}.",
+                "Send one of those ids.",
+            )
+        return books[0]
+
+    def series_of(self, books: Iterable[OpenBook | SelectedBook]) -> list[list[BookInfo]]:
+        """List each series that these books are in, in its order. It is for the guard, so hidden volumes are in it."""
+        keys = dict.fromkeys(label_key(name) for book in books if (name := book.info.details.series))
+        if unknown := keys.keys() - self._series.keys():
+            connection = self._snapshot.connection
+            names = [name for name in queries.series_names(connection) if label_key(name) in unknown]
+            self._series |= {key: [] for key in unknown}
+            for info in in_order((stored.info for stored in queries.volumes(connection, names)), "series"):
+                self._series[label_key(info.details.series)].append(info)
+        return [self._series[key] for key in keys]
+
+    def other_volumes(self, books: Sequence[OpenBook]) -> list[OpenBook]:
+        """List the other volumes of these books' series that the caller can see."""
+        ids = {book.id for book in books}
+        others = (info for volumes in self.series_of(books) for info in volumes if info.id not in ids)
+        return list(filter(None, map(self._opened, others)))
+
+    def whose_notes_serve(self, books: Sequence[OpenBook | SelectedBook]) -> list[str]:
+        """List the ids of these books, and then of the earlier volumes of their series, the nearest first."""
+        ids = dict.fromkeys(book.id for book in books)
+        for volumes in self.series_of(books):
+            last = max((place for place, info in enumerate(volumes) if info.id in ids), default=0)
+            ids |= dict.fromkeys(info.id for info in reversed(volumes[:last]) if self._grant.sees(info))
+        return list(ids)
 
     def not_found(self, asked: str, by: str = "id or title") -> NotFound:
         """Make the error for a book that is not there, which names those most like it."""

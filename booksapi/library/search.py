@@ -11,9 +11,11 @@ from booksapi.errors import BadRequest
 from booksapi.library import rounds
 from booksapi.library.catalog import Catalog
 from booksapi.library.notes.hints import NoteHint, NoteHints
+from booksapi.library.selected_text import SelectedText, check_fits_in_memory
 from booksapi.library.selection import SelectedBook, Selection
 from booksapi.model import Ref
 from booksapi.search.deadline import Deadline
+from booksapi.search.match.block import block_bytes
 from booksapi.search.match.matcher import Findings
 from booksapi.search.match.scope import Scope
 from booksapi.search.match.speakers import SpeakerFilter
@@ -31,6 +33,9 @@ from booksapi.text.languages import unit_of
 _MOST_TITLED_BOOKS = 20
 _MOST_RECOUNTED_SUGGESTIONS = 3
 _GLIMPSES_IN_A_REACH = 4
+# Books that take no more of the cache than this are read whole, as one book is. Of more, the index proposes chapters.
+_MOST_BYTES_READ_WHOLE = 150_000_000
+_ROUNDS_AT_ONCE = 8  # for books that the caller named, who would rather wait for their exact total
 
 
 @dataclass(frozen=True)
@@ -65,8 +70,13 @@ class BookHits:
         window = widened(found.block, match_start, match_end, reach // _GLIMPSES_IN_A_REACH, reach)
         return Glimpse(found.ref_of(end), *text_and_lines(found.block, *window))
 
-    def leads(self) -> list[Lead]:
-        return find_leads(self.findings, self.book.usual_reach)
+
+class SubjectStory(NamedTuple):
+    """A subject's arc, and the book of each of the stretches that it names."""
+
+    subject: Subject
+    arc: Arc
+    books: list[SelectedBook]
 
 
 class _Round(NamedTuple):
@@ -77,6 +87,14 @@ class _Round(NamedTuple):
     @property
     def total(self) -> int:
         return sum(hits.findings.total for hits in self.books)
+
+
+def _is_read_whole(selection: Selection, request: SearchRequest) -> bool:
+    if selection.kind == "library":
+        return False
+    if selection.is_one_book or request.reads_all_text:
+        return True
+    return sum(block_bytes(book.info.chars, 0, False) for book in selection.books) <= _MOST_BYTES_READ_WHOLE
 
 
 class SearchResult:
@@ -90,35 +108,41 @@ class SearchResult:
         self._request = request
         self._hints = hints
         self._deadline = deadline
+        self._place_of = {book: place for place, book in enumerate(selection.books)}
         self._other_spellings: dict[int, list[OtherSpelling]] = {}
+        self._is_read_whole = _is_read_whole(selection, request)
         self.query = parse_query(request.q, request.exact, hints.names_of)
         self._round = self._match(self.query, request.within, request.skip_books)
         self.total = self._round.total
         self.next_book = self._round.next_book
         self.counts_every_term = self._round.counts_every_term
-        self.is_complete = self.next_book is None and not request.skip_books
-        place_of = {book: place for place, book in enumerate(selection.books)}
+        self.is_complete = self._is_read_whole or (self.next_book is None and not request.skip_books)
         with_hits = (hits for hits in self._round.books if hits.findings.total)
-        self.books = sorted(with_hits, key=lambda hits: place_of[hits.book])  # those with hits, in order
+        self.books = sorted(with_hits, key=lambda hits: self._place_of[hits.book])  # those with hits, in order
 
     def _plan(self, query: Query) -> rounds.Plan:
         selection, speaker_filter = self._selection, self._request.speaker_filter
-        if selection.is_one_book:
-            check_has_speakers(selection.only, speaker_filter)
-            return rounds.Plan([rounds.Proposal(selection.only, None)], counts_every_term=True)
         books = [book for book in selection.books if not speaker_filter or book.info.kind == "chats"]
-        return rounds.plan_search(self._catalog, books, query, self._deadline)
+        if not books and selection.kind != "library":
+            check_has_speakers(selection.books[0], speaker_filter)
+        if self._is_read_whole:
+            check_fits_in_memory(books)
+            return rounds.Plan([rounds.Proposal(book, None) for book in books], counts_every_term=True)
+        plan = rounds.plan_search(self._catalog, books, query, self._deadline)
+        if selection.kind != "library":  # so that order=book holds from one round to the next
+            plan.proposals.sort(key=lambda proposal: self._place_of[proposal.book])
+        return plan
 
     def _match(self, query: Query, within: Within | None, skip_books: int = 0) -> _Round:
         """Match the query in the planned books, until a round's worth has been read and there are hits to show."""
         plan, request = self._plan(query), self._request
-        if self._selection.is_one_book:
+        if self._is_read_whole:
             skip_books = 0
         searched: list[BookHits] = []
-        spent = 0
+        spent, most = 0, rounds.ROUND_CHARS * (1 if self._selection.kind == "library" else _ROUNDS_AT_ONCE)
         for proposal in plan.proposals[skip_books:]:
             spent += proposal.cost
-            if spent > rounds.ROUND_CHARS and any(hits.findings.total for hits in searched):
+            if spent > most and any(hits.findings.total for hits in searched):
                 return _Round(searched, skip_books + len(searched), counts_every_term=False)
             book = proposal.book
             narrowed_by = None if request.reads_all_text else query
@@ -137,30 +161,53 @@ class SearchResult:
             hits.findings.add_forms(term, forms)
         return forms
 
-    def other_spellings(self, term: int) -> list[OtherSpelling]:
-        """List what else in one book probably means the term at this place in the query."""
+    @cached_property
+    def _whole_text(self) -> SelectedText:
+        return SelectedText.of(self._selection.books, self._deadline)
+
+    def other_spellings(self, term: int) -> list[tuple[SelectedBook, OtherSpelling]]:
+        """List what else probably means the term at this place in the query, each with the first book to have it."""
         asked = self.query.terms[term]
-        if not self._selection.is_one_book or asked.excluded:
+        if not self._is_read_whole or asked.excluded:
             return []
         if term not in self._other_spellings:
-            self._other_spellings[term] = other_spellings(self._selection.only.text(self._deadline), asked)
-        return self._other_spellings[term]
+            self._other_spellings[term] = other_spellings(self._whole_text.scope, asked)
+        return [(self._whole_text.books[other.stretch], other) for other in self._other_spellings[term]]
 
-    def arc(self, identities: Sequence[Identity], max_chars: int) -> tuple[Subject, Arc]:
-        """Tell the story of the query's subject in one book, given what is known of each wanted term's person."""
-        (hits,) = self._round.books
-        book, findings = hits.book, hits.findings
+    @property
+    def main_book(self) -> SelectedBook:
+        """The book with the most hits. Where the books differ in script, its script is taken for the subject's."""
+        return max(self._round.books, key=lambda hits: hits.findings.total).book
+
+    def _as_one(self, searched: Sequence[BookHits]) -> tuple[SelectedText, Findings]:
+        """Join the texts of these books, and match the query in the whole."""
+        scopes = [(hits.book, hits.findings.scope) for hits in searched]
+        text = SelectedText(scopes, self._deadline, self._request.speaker_filter)
+        if len(searched) == 1:
+            return text, searched[0].findings
+        within = self._request.within
+        return text, Findings(text.scope, self.query, self.main_book.usual_reach if within is None else within)
+
+    def leads(self) -> list[Lead]:
+        """Find what keeps the hits company. Books in another script are left out, or any word would seem unusual."""
+        reach = self.main_book.usual_reach
+        _, findings = self._as_one([hits for hits in self._round.books if hits.book.usual_reach == reach])
+        return find_leads(findings, reach)
+
+    def arc(self, identities: Sequence[Identity], max_chars: int) -> SubjectStory:
+        """Tell the story of the query's subject, given what is known of each wanted term's person."""
+        text, findings = self._as_one(self._round.books)
         with_slips = []
         for term, identity in enumerate(identities):
-            slips = [other.text for other in self.other_spellings(term) if other.is_sure]
+            slips = [other.text for _, other in self.other_spellings(term) if other.is_sure]
             other_names = list(dict.fromkeys([*identity.other_names, *slips]))
             with_slips.append(Identity() if self._request.exact else replace(identity, other_names=other_names))
-        subject = subject_of(findings.scope, self.query, findings.within, with_slips)
-        return subject, arc_of(subject, max_chars, unit_of(book.language))
+        subject = subject_of(text.scope, self.query, findings.within, with_slips)
+        return SubjectStory(subject, arc_of(subject, max_chars, unit_of(self.main_book.language)), text.books)
 
     def _rarities(self) -> Rarities:
         scopes = [hits.findings.scope for hits in self._round.books]
-        return rarities_in(self.query, scopes, sum(book.chars for book in self._selection.books))
+        return rarities_in(self.query, scopes, self._selection.chars)
 
     def page(self, order: Order, context: int | None, offset: int, limit: int, max_chars: int) -> HitPage:
         """Return one page of this round's entries, each with the place of its book in `books`."""
@@ -177,7 +224,7 @@ class SearchResult:
     def titled_chapters(self, most: int) -> list[tuple[SelectedBook, int]]:
         """Find the chapters whose titles match."""
         books = list(self._selection.books)
-        if not self._selection.is_one_book:
+        if not self._is_read_whole:
             books = rounds.books_with_titles(self._catalog, books, self.query)[:_MOST_TITLED_BOOKS]
         return list(islice(((book, number) for book in books for number in book.chapters_titled(self.query)), most))
 
@@ -189,9 +236,9 @@ class SearchResult:
 
     @cached_property
     def _advised_from(self) -> list[rounds.Proposal]:
-        """The text that advice is drawn from: all of one book, or the likeliest chapters of many."""
-        if self._selection.is_one_book:
-            return [rounds.Proposal(self._selection.only, None)]
+        """The text that advice is drawn from: all that is read whole, or else the likeliest chapters."""
+        if self._is_read_whole:
+            return [rounds.Proposal(hits.book, None) for hits in self._round.books]
         return rounds.likeliest_chapters(self._catalog, self._selection.books, self.query)
 
     @cached_property
@@ -199,7 +246,7 @@ class SearchResult:
         deadline, sources = self._deadline, self._advised_from
         text = [each for book, chapters in sources for each in book.text(deadline, proposed=chapters).stretches]
         titles = [each for book, _ in sources for each in book.titles().stretches]
-        speaker_filter = self._request.speaker_filter if self._selection.is_one_book else None
+        speaker_filter = self._request.speaker_filter if self._is_read_whole else None
         return Adviser(Scope(text, deadline, speaker_filter), Scope(titles, deadline), sources[0].book.usual_reach)
 
     def suggestions(self) -> list[Suggestion]:
@@ -212,7 +259,7 @@ class SearchResult:
             each._replace(within=None) if each.within == usual else each
             for each in self._adviser.suggestions(self.query, within)
         ]
-        if self._selection.is_one_book:
+        if self._is_read_whole and all(book.usual_reach == usual for book, _ in self._advised_from):
             return suggestions
         recounted = [
             each._replace(total=self._match(each.query, each.within).total)

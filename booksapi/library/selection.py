@@ -1,9 +1,9 @@
 """The books and chapters that one call is about, and reading in them. The spoiler guard on text is applied here."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from booksapi.errors import BadRequest, NotFound
 from booksapi.library.book import OpenBook
@@ -16,6 +16,10 @@ from booksapi.search.match.speakers import SpeakerFilter
 from booksapi.search.query import Query
 
 ChapterName = int | str
+# The last chapter that the user has read of each book, by its id: 0 for one not begun. It is empty without a guard.
+SpoilerGuard = Mapping[str, int]
+# A sequence is a series or a list, which is read in its order. A group is the books of a tag or of an author.
+SelectionKind = Literal["book", "sequence", "group", "library"]
 POSITION = "position"  # as a chapter's name: the chapter of the stored reading position
 
 # However short they are, since each costs its ref too.
@@ -51,6 +55,11 @@ def _plain_name(book: BookInfo, name: ChapterName) -> str:
     return str(book.position.chapter)
 
 
+def last_chapter_read(book: OpenBook, to_chapter: ChapterName, latest: int | None = None) -> int:
+    """Find the last chapter that `to_chapter` leaves of a book, which is never after `latest`."""
+    return book.outline.names.guard(_plain_name(book.info, to_chapter), latest)
+
+
 def _fitting(paragraphs: Iterable[Paragraph], max_chars: int) -> list[Paragraph]:
     """Keep the first paragraphs that fit: always one, so that paging moves."""
     kept: list[Paragraph] = []
@@ -84,15 +93,11 @@ class SelectedBook:
     def of(
         cls,
         book: OpenBook,
-        guards: Iterable[ChapterName | None] = (),
+        guard: int | None = None,
         from_chapter: ChapterName | None = None,
         chapter: ChapterName | None = None,
     ) -> "SelectedBook":
-        """Select the chapters that a caller named. Each of the guards may only come before those that precede it."""
-        guard = None
-        for name in guards:
-            if name is not None:
-                guard = book.outline.names.guard(_plain_name(book.info, name), guard)
+        """Select the chapters that a caller named, up to the guard."""
         last = guard or book.info.chapters
         first = 1 if from_chapter is None else book.outline.names.span(_plain_name(book.info, from_chapter), last).start
         if first > last:
@@ -219,7 +224,30 @@ class Selection:
     """An ordered list of books, each with its range of chapters."""
 
     books: tuple[SelectedBook, ...]
-    is_one_book: bool  # the caller named one; a library that holds one book is still a library
+    kind: SelectionKind
+    guard: SpoilerGuard
+
+    @property
+    def is_one_book(self) -> bool:
+        """Whether the caller named one book. A library or a series that holds one book is still not that."""
+        return self.kind == "book"
+
+    @property
+    def book_id(self) -> str | None:
+        """The id of a selection that is one book. Any other names a book at each place instead."""
+        return self.only.id if self.is_one_book else None
+
+    @property
+    def chars(self) -> int:
+        return sum(book.chars for book in self.books)
+
+    def id_to_show(self, book_id: str) -> str | None:
+        """Give the `book` of a place in a reply, which needs none if it is in the one book that was named."""
+        return None if book_id == self.book_id else book_id
+
+    def address(self, book_id: str, place: object) -> str:
+        """Write a chapter or a ref, after its book's id where that is needed."""
+        return f"{book_id}/{place}" if self.id_to_show(book_id) else str(place)
 
     @property
     def only(self) -> SelectedBook:

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, BinaryIO
 
 from booksapi.access import Grant
-from booksapi.errors import BadRequest, Unavailable
+from booksapi.errors import Unavailable
 from booksapi.formats.readers import read_cover
-from booksapi.library.catalog import Catalog
+from booksapi.library.catalog import Catalog, NamedBooks
 from booksapi.library.corrections import Correction
 from booksapi.library.digests import BookDigests
 from booksapi.library.housekeeping import DroppedConversation
@@ -21,7 +21,9 @@ from booksapi.library.notes.reader import NoteReader
 from booksapi.library.notes.todos import TodoList
 from booksapi.library.people import People
 from booksapi.library.search import SearchRequest, SearchResult
+from booksapi.library.selected_text import SelectedText
 from booksapi.library.selection import ChapterName, SelectedBook, Selection
+from booksapi.library.selector import Selector
 from booksapi.library.snapshot import Snapshot
 from booksapi.model import BookInfo
 from booksapi.search.deadline import Deadline
@@ -37,7 +39,7 @@ _COVER_VERSION_DIGITS = 8
 class View:
     """Applies the grant and the spoiler guard, and offers search, reading and notes on what they leave.
 
-    The catalog decides which books exist for the caller, a `SelectedBook` which chapters, and `notes` which notes.
+    The catalog decides which books exist for the caller, the selector which chapters, and `notes` which notes.
     """
 
     def __init__(self, library: "OpenLibrary", snapshot: Snapshot, grant: Grant) -> None:
@@ -45,11 +47,12 @@ class View:
         self._library = library
         self._snapshot = snapshot
         self._catalog = Catalog(snapshot, library.shelf, library.caches, library.recent_books, grant)
+        self._selector = Selector(self._catalog, grant.to_chapter)
 
     @cached_property
     def notes(self) -> NoteReader:
         self._library.check_folder()  # or a volume that has gone would read as having no notes
-        return NoteReader(self._library, self._catalog, self.grant)
+        return NoteReader(self._library, self._catalog, self._selector, self.grant)
 
     @cached_property
     def editor(self) -> NoteEditor:
@@ -72,7 +75,8 @@ class View:
         chapter: ChapterName | None = None,
     ) -> SelectedBook:
         """Select chapters of the one book that the caller named."""
-        return SelectedBook.of(self._catalog.book(asked), [self.grant.to_chapter, to_chapter], from_chapter, chapter)
+        named = NamedBooks([self._catalog.book(asked)], "book")
+        return self._selector.select(named, from_chapter, to_chapter, chapter).only
 
     def select(
         self,
@@ -82,19 +86,17 @@ class View:
         chapter: ChapterName | None = None,
     ) -> Selection:
         """Turn what a caller named into books and chapters. No name stands for the whole library."""
-        if asked is not None:
-            return Selection((self.book(asked, from_chapter, to_chapter, chapter),), is_one_book=True)
-        if any(name is not None for name in (from_chapter, to_chapter, chapter, self.grant.to_chapter)):
-            raise BadRequest(
-                "missing_parameter", "A chapter is a chapter of one book, and book is missing.", "Add book."
-            )
-        return Selection(tuple(SelectedBook.of(book) for book in self._catalog.books), is_one_book=False)
+        return self._selector.select(self._catalog.named(asked), from_chapter, to_chapter, chapter)
 
     def _deadline(self) -> Deadline:
         return Deadline(self._library.settings.search_seconds)
 
     def _hints(self, selection: Selection) -> NoteHints:
-        return NoteHints(self._library.vault, {book.id: book.guard for book in selection.books})
+        is_library = selection.kind == "library"
+        books = (
+            [book.id for book in selection.books] if is_library else self._catalog.whose_notes_serve(selection.books)
+        )
+        return NoteHints(self._library.vault, books, selection.guard)
 
     def search(self, selection: Selection, request: SearchRequest) -> SearchResult:
         """Search the selection, with each `@name` standing for the names that its notes give."""
@@ -109,8 +111,13 @@ class View:
     def people(self, selection: Selection) -> People:
         return People(selection, self._library.caches, self._deadline())
 
-    def check_quote(self, book: SelectedBook, quote: str, limit: int, offset: int = 0) -> Judgement:
-        return judge_quote(book.text(self._deadline()), quote, limit, offset)
+    def check_quote(
+        self, selection: Selection, quote: str, limit: int, offset: int = 0
+    ) -> tuple[Judgement, list[SelectedBook]]:
+        """Judge a quote, and give the book of each of the judgement's passages."""
+        text = SelectedText.of(selection.books, self._deadline())
+        judgement = judge_quote(text.scope, quote, limit, offset)
+        return judgement, [text.books[passage.stretch] for passage in judgement.passages]
 
     def digests(self, book: SelectedBook) -> BookDigests:
         return BookDigests(self._library.shelf, book)

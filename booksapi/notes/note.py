@@ -220,13 +220,13 @@ class Note:
         return datetime.fromtimestamp(int(self.modified), UTC)
 
     @cached_property
-    def last_cited(self) -> int:
-        """The latest chapter that it cites of the book that it is about, or 0 if it cites none."""
-        latest = 0
+    def last_cited(self) -> dict[str, int]:
+        """The latest chapter that it cites of each book, by the book's id."""
+        latest: dict[str, int] = {}
         for cited in citations_in(self.content):
             for citation in cited.citations:
-                if citation.book in ("", self.book):
-                    latest = max(latest, citation.ref.chapter)
+                book = citation.book or self.book
+                latest[book] = max(latest.get(book, 0), citation.ref.chapter)
         return latest
 
     @property

@@ -44,6 +44,7 @@ class Passage(NamedTuple):
     is_exact: bool
     is_true: bool  # at most punctuation and omissions differ, so a note may quote it so
     errors: int  # letters that differ
+    stretch: int = 0  # its index in the scope
 
 
 class Judgement(NamedTuple):
@@ -144,10 +145,10 @@ def _passage_near(stretch: Stretch, start: int, quote: str, parts: list[str]) ->
 
 def _verbatim_page(places: Sequence[tuple[Block, Spans]], most: int, skipped: int) -> Iterator[Passage]:
     """Yield one page of the places that have the quote verbatim."""
-    for block, spans in places:
+    for index, (block, spans) in enumerate(places):
         page = spans.only(slice(skipped, skipped + most))
         for start, end in page.pairs():
-            yield _passage(block, Fit(start, end, errors=0), is_exact=True, is_true=True)
+            yield _passage(block, Fit(start, end, errors=0), is_exact=True, is_true=True)._replace(stretch=index)
         most -= page.size
         skipped = max(0, skipped - spans.size)
 
@@ -160,11 +161,11 @@ def _distance(passage: Passage) -> tuple[bool, bool, int]:
 def _resembling(scope: Scope, quote: str, parts: list[str]) -> list[Passage]:
     """List the passages that are most like the quote, the best first."""
     passages = set()
-    for stretch, start in likely_places(scope, max(parts, key=len)):
+    for index, start in likely_places(scope, max(parts, key=len)):
         scope.deadline.check()
-        if passage := _passage_near(stretch, start, quote, parts):
-            passages.add(passage)
-    return sorted(passages, key=lambda passage: (_distance(passage), passage.first, passage.text))
+        if passage := _passage_near(scope.stretches[index], start, quote, parts):
+            passages.add(passage._replace(stretch=index))
+    return sorted(passages, key=lambda passage: (_distance(passage), passage.stretch, passage.first, passage.text))
 
 
 def judge_quote(scope: Scope, text: str, most: int, skipped: int = 0) -> Judgement:

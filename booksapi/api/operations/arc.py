@@ -1,6 +1,5 @@
 """A subject's whole story, in one reply."""
 
-from collections import Counter
 from typing import Annotated
 
 from pydantic import Field
@@ -8,9 +7,10 @@ from pydantic import Field
 from booksapi.access import Permission
 from booksapi.api.operations.hits import Advice, NotePointer, TermCount, advice_for, at_of, note_pointers, term_counts
 from booksapi.api.operations.trace import Range, timeline
-from booksapi.api.parameters import BookName, FromChapter, QueryText, ToChapter, Withheld, withheld_notice
+from booksapi.api.parameters import BooksName, FromChapter, QueryText, ToChapter, Withheld, withheld_notice
 from booksapi.api.registry import Link, Parameters, Reply, again, operation
-from booksapi.library.search import SearchRequest
+from booksapi.library.search import SearchRequest, SubjectStory
+from booksapi.library.selection import SelectedBook, Selection
 from booksapi.library.view import View
 from booksapi.model import LARGEST_MAX_CHARS
 from booksapi.text.languages import unit_of
@@ -20,7 +20,7 @@ _RANGES, _MOST_RANGES_NAMED = 10, 3
 
 
 class ArcOf(Parameters):
-    book: BookName
+    book: BooksName
     q: QueryText
     from_chapter: FromChapter = None
     to_chapter: ToChapter = None
@@ -32,6 +32,7 @@ class ArcOf(Parameters):
 
 
 class ArcPassage(Reply):
+    book: str | None = None
     ref: str
     at: str | None = Field(None, description="In a long paragraph: ref, and the text's offset.")
     text: str = Field(description="Verbatim, from one paragraph.")
@@ -44,7 +45,7 @@ class LeftOut(Reply):
 
 
 class Life(Reply):
-    book: str
+    book: str | None = None
     total: int = Field(description="How many paragraphs mention the subject.")
     terms: list[TermCount]
     included: list[str] | None = Field(None, description="Other names and sure misspellings, taken for the subject.")
@@ -56,13 +57,17 @@ class Life(Reply):
     advice: Advice | None = None
 
 
-def _left_out(unshown: Counter[int], asked: ArcOf, book: str, q: str) -> LeftOut | None:
-    if not unshown:
+def _left_out(selection: Selection, story: SubjectStory, asked: ArcOf) -> LeftOut | None:
+    if not (unshown := story.arc.unshown):
         return None
-    fullest = sorted(timeline(unshown, _RANGES), key=lambda each: -each.total)[:_MOST_RANGES_NAMED]
-    chapters = {"from_chapter": fullest[0].from_chapter, "to_chapter": fullest[0].to_chapter}
-    closer = again("arc", asked, book=book, q=q, **chapters) if len(unshown) > 1 else None
-    return LeftOut(mentions=unshown.total(), most_in=fullest, closer=closer)
+    by_book: dict[SelectedBook, dict[int, int]] = {}
+    for (stretch, chapter), mentions in unshown.items():
+        by_book.setdefault(story.books[stretch], {})[chapter] = mentions
+    fullest = sorted(timeline(selection, by_book, _RANGES), key=lambda each: -each.total)[:_MOST_RANGES_NAMED]
+    # It names one book, since book-id/chapter would take all the books before that for read.
+    book, first, last = fullest[0].book or selection.book_id, fullest[0].from_chapter, fullest[0].to_chapter
+    closer = again("arc", asked, book=book, q=str(story.subject.query), from_chapter=first, to_chapter=last)
+    return LeftOut(mentions=unshown.total(), most_in=fullest, closer=closer if len(unshown) > 1 else None)
 
 
 @operation(
@@ -76,18 +81,23 @@ def arc(view: View, asked: ArcOf) -> Life:
     """
     selection = view.select(asked.book, asked.from_chapter, asked.to_chapter)
     result = view.search(selection, SearchRequest(asked.q, asked.exact, reads_all_text=True))
-    book = selection.only
-    identities = view.people(view.select(book.id, to_chapter=asked.to_chapter)).identities_in(result.query)
-    subject, story = result.arc(identities, asked.max_chars or _DEFAULT_UNITS * unit_of(book.language))
+    named = selection.book_id or asked.book
+    identities = view.people(view.select(named, to_chapter=asked.to_chapter)).identities_in(result.query)
+    story = result.arc(identities, asked.max_chars or _DEFAULT_UNITS * unit_of(result.main_book.language))
     return Life(
-        book=book.id,
-        total=story.hits,
-        terms=term_counts(result, is_first_page=True),
-        included=subject.included or None,
-        excluded=subject.excluded or None,
+        book=selection.book_id,
+        total=story.arc.hits,
+        terms=term_counts(result, selection, is_first_page=True),
+        included=story.subject.included or None,
+        excluded=story.subject.excluded or None,
         notes=note_pointers(result, selection),
         withheld=withheld_notice(view.withholds_notes_on(selection, result.query)),
-        passages=[ArcPassage(ref=str(ref), at=at_of(ref, offset), text=text) for ref, offset, text in story.passages],
-        left_out=_left_out(story.unshown, asked, book.id, str(subject.query)),
-        advice=None if story.hits else advice_for(result, selection, asked),
+        passages=[
+            ArcPassage(
+                book=selection.id_to_show(story.books[stretch].id), ref=str(ref), at=at_of(ref, offset), text=text
+            )
+            for stretch, ref, offset, text in story.arc.passages
+        ],
+        left_out=_left_out(selection, story, asked),
+        advice=None if story.arc.hits else advice_for(result, named, asked),
     )

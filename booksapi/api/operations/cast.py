@@ -5,9 +5,10 @@ from typing import Annotated
 from pydantic import Field
 
 from booksapi.access import Permission
-from booksapi.api.parameters import BookName, ToChapter
+from booksapi.api.parameters import BooksName, ToChapter
 from booksapi.api.registry import Parameters, Reply, operation
 from booksapi.errors import BadRequest
+from booksapi.library.selection import Selection
 from booksapi.library.view import View
 from booksapi.model import Person
 from booksapi.search.query import Query
@@ -19,13 +20,14 @@ _NOBODY = "Nobody by this name was found in these chapters. search finds any tex
 
 
 class Cast(Parameters):
-    book: BookName
+    book: BooksName
     q: Annotated[str | None, Field(max_length=_LONGEST_NAME, description="Any one name of a person.")] = None
     to_chapter: ToChapter = None
     limit: Annotated[int, Field(ge=1, le=_MOST_PEOPLE, description="The most entries in one reply.")] = 20
 
 
 class Introduction(Reply):
+    book: str | None = None
     ref: str
     text: str
 
@@ -34,13 +36,16 @@ class PersonEntry(Reply):
     name: str = Field(description="The name that is used most.")
     names: list[str] = Field(description="The other names, the most used first.")
     count: int = Field(description="Mentions by any of the names.")
+    book: str | None = Field(None, description="In several books: the one that has the first mention.")
     first: str = Field(description="The ref of the first mention.")
     intro: Introduction
-    name_refs: list[str] = Field([], description="For each of names in turn, the ref that ties it to this person.")
+    name_refs: list[str] = Field(
+        [], description="For each of names in turn, the ref, or book-id/ref, that ties it to this person."
+    )
 
 
 class CastList(Reply):
-    book: str
+    book: str | None = None
     people: list[PersonEntry]
     more: bool = Field(False, description="A higher limit gives more people.")
     hint: str | None = None
@@ -58,14 +63,17 @@ def other_names(view: View, book: str, to_chapter: int | str | None, query: Quer
     return [OtherNames(term=str(term), names=names) for term, names in zip(query.wanted, by_term, strict=True) if names]
 
 
-def _entry(person: Person) -> PersonEntry:
+def _entry(selection: Selection, person: Person) -> PersonEntry:
     return PersonEntry(
         name=person.name,
         names=list(person.other_names),
         count=person.mentions,
+        book=selection.id_to_show(person.first.book),
         first=str(person.first.ref),
-        intro=Introduction(ref=str(person.intro_ref.ref), text=person.intro),
-        name_refs=[str(each.ref) for each in person.other_names.values()],
+        intro=Introduction(
+            book=selection.id_to_show(person.intro_ref.book), ref=str(person.intro_ref.ref), text=person.intro
+        ),
+        name_refs=[selection.address(*each) for each in person.other_names.values()],
     )
 
 
@@ -82,8 +90,8 @@ def cast(view: View, asked: Cast) -> CastList:
         raise BadRequest("bad_query", "q is one name, and this has several.", "Ask for each in a call of its own.")
     found = people.called(name, asked.limit + 1) if name else people.most_mentioned(asked.limit + 1)
     return CastList(
-        book=selection.only.id,
-        people=[_entry(person) for person in found[: asked.limit]],
+        book=selection.book_id,
+        people=[_entry(selection, person) for person in found[: asked.limit]],
         more=len(found) > asked.limit,
         hint=_NOBODY if name and not found else None,
     )

@@ -38,6 +38,7 @@ class Hit(Reply):
 
 
 class ShortHit(Reply):
+    book: str | None = None
     ref: str
     chapter_title: str
     text: str
@@ -73,6 +74,7 @@ def hit_of(book: SelectedBook, window: Window, names_book: bool) -> Hit:
 class Spelling(Reply):
     term: str
     count: int
+    book: str | None = None
     first: str
 
 
@@ -86,19 +88,23 @@ class TermCount(Reply):
     at_least: bool = Field(False, description="Across a large library: not every chapter that has it was counted.")
 
 
-def term_counts(result: SearchResult, is_first_page: bool) -> list[TermCount]:
+def term_counts(result: SearchResult, selection: Selection, is_first_page: bool) -> list[TermCount]:
     counts = []
     for place, term in enumerate(result.query.terms):
         forms = result.forms(place) if is_first_page else {}
-        others = result.other_spellings(place) if is_first_page else []
+        others = [
+            Spelling(
+                term=other.text, count=other.occurrences, book=selection.id_to_show(book.id), first=str(other.first)
+            )
+            for book, other in (result.other_spellings(place) if is_first_page else [])
+        ]
         commonest = sorted(forms.items(), key=lambda form: (-form[1], form[0]))[:_MOST_FORMS]
         counts.append(
             TermCount(
                 term=str(term),
                 count=result.count(place),
                 forms=dict(commonest) if len(forms) > 1 else None,
-                also=[Spelling(term=other.text, count=other.occurrences, first=str(other.first)) for other in others]
-                or None,
+                also=others or None,
                 at_least=not result.counts_every_term,
             )
         )
@@ -117,11 +123,10 @@ class Advice(Reply):
     suggestions: list[Suggested] = Field(description="Searches that do have hits, the likeliest first.")
 
 
-def advice_for(result: SearchResult, selection: Selection, asked: Parameters) -> Advice | None:
+def advice_for(result: SearchResult, book: str | None, asked: Parameters) -> Advice | None:
     """Suggest other searches, each with its link, if this one has no hits."""
     if result.total:
         return None
-    book = selection.only.id if selection.is_one_book else None
     entries = []
     for suggestion in result.suggestions():
         q, within = str(suggestion.query), suggestion.within
@@ -134,7 +139,7 @@ def advice_for(result: SearchResult, selection: Selection, asked: Parameters) ->
 
 
 class NotePointer(Reply):
-    book: str | None = None
+    book: str | None = Field(None, description="Whose note it is, unless it is of the one book that was named.")
     path: str
     title: str
     status: str
@@ -144,7 +149,7 @@ class NotePointer(Reply):
 def note_pointers(result: SearchResult, selection: Selection) -> list[NotePointer] | None:
     pointers = [
         NotePointer(
-            book=None if selection.is_one_book else hint.book,
+            book=selection.id_to_show(hint.book),
             path=hint.path,
             title=hint.title,
             status=hint.status,

@@ -180,7 +180,8 @@ def read_context(view: View, asked: ReadContext) -> Context:
     For an at, context defaults as in search, unless before or after is sent. With context, before=0 or after=0 reads
     one way only, and a ref without an offset stands for its whole paragraph.
     """
-    book, place = view.book(asked.book, to_chapter=asked.to_chapter), Place.parse(asked.ref)
+    book = view.book(asked.book, to_chapter=asked.to_chapter)
+    place = Place.parse(asked.ref.removeprefix(f"{book.id}/"))
     if _counts_characters(place, asked):
         return _by_characters(book, place, asked)
     return _by_paragraphs(book, place.ref, asked)

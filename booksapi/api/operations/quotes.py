@@ -8,7 +8,7 @@ from booksapi.access import Permission
 from booksapi.api.operations.hits import ShortHit
 from booksapi.api.parameters import (
     DEFAULT_MAX_CHARS,
-    BookName,
+    BooksName,
     FromChapter,
     MaxChars,
     Offset,
@@ -18,13 +18,13 @@ from booksapi.api.parameters import (
     cut_by,
 )
 from booksapi.api.registry import Link, Parameters, Reply, again, operation
-from booksapi.library.selection import SelectedBook
+from booksapi.library.selection import SelectedBook, Selection
 from booksapi.library.view import View
 from booksapi.search.quotes import Passage, Verdict
 
 
 class CheckQuote(Parameters):
-    book: BookName
+    book: BooksName
     text: Annotated[str, Field(description="The words to check. They may span paragraphs, and … marks an omission.")]
     from_chapter: FromChapter = None
     to_chapter: ToChapter = None
@@ -40,7 +40,7 @@ class Quoted(ShortHit):
 
 
 class QuoteVerdict(Reply):
-    book: str
+    book: str | None = None
     verdict: Verdict
     total: int = Field(description="How many places have it.")
     matches: list[Quoted] = Field(description="In the book's own wording.")
@@ -49,8 +49,9 @@ class QuoteVerdict(Reply):
     next: Link | None
 
 
-def _quoted(book: SelectedBook, passage: Passage) -> Quoted:
+def _quoted(selection: Selection, book: SelectedBook, passage: Passage) -> Quoted:
     return Quoted(
+        book=selection.id_to_show(book.id),
         ref=str(passage.first),
         last_ref=str(passage.last) if passage.last != passage.first else None,
         chapter_title=book.chapter(passage.first.chapter).title,
@@ -72,19 +73,24 @@ def check_quote(view: View, asked: CheckQuote) -> QuoteVerdict:
     Exact ignores what search does, and white space. Close means that punctuation, an omission or up to a fifth of the
     letters differ.
     """
-    book = view.book(asked.book, asked.from_chapter, asked.to_chapter)
-    verdict, passages, total = view.check_quote(book, asked.text, asked.limit, asked.offset)
+    selection = view.select(asked.book, asked.from_chapter, asked.to_chapter)
+    (verdict, passages, total), books = view.check_quote(selection, asked.text, asked.limit, asked.offset)
     longest = max((len(passage.text + passage.around) for passage in passages), default=1)
     fitting = max(1, asked.max_chars // longest)
-    quoted = [_quoted(book, passage) for passage in passages[:fitting]]
+    quoted = [_quoted(selection, book, passage) for book, passage in zip(books, passages[:fitting], strict=False)]
     if verdict == "absent":
         return QuoteVerdict(
-            book=book.id, verdict=verdict, total=0, matches=[], nearest=quoted[0] if quoted else None, next=None
+            book=selection.book_id,
+            verdict=verdict,
+            total=0,
+            matches=[],
+            nearest=quoted[0] if quoted else None,
+            next=None,
         )
     beyond = asked.offset + len(quoted)
     rest = again("check_quote", asked, offset=beyond) if beyond < total else None
     return QuoteVerdict(
-        book=book.id,
+        book=selection.book_id,
         verdict=verdict,
         total=total,
         matches=quoted,

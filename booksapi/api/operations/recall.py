@@ -25,6 +25,7 @@ from booksapi.api.parameters import (
 from booksapi.api.registry import Link, Parameters, Reply, link, operation
 from booksapi.library.notes import Note
 from booksapi.library.notes.filters import NoteFilter
+from booksapi.library.selection import SpoilerGuard
 from booksapi.library.view import View
 
 
@@ -32,7 +33,9 @@ class Recall(Parameters):
     q: Annotated[str | None, Field(description="As in search, anywhere in one note. Without it, the latest notes.")] = (
         None
     )
-    book: Annotated[str | None, Field(description="One book, or _personal. Without it, all notes.")] = None
+    book: Annotated[
+        str | None, Field(description="A book or a selection, with its earlier volumes; or _personal. Without it, all.")
+    ] = None
     status: Annotated[
         str | None, Field(description="Only this status, or any. Superseded notes come only on request.")
     ] = None
@@ -65,8 +68,13 @@ class RecalledNotes(Reply):
     next: Link | None
 
 
-def _entry(note: Note, asked: Recall, match: Literal["meaning"] | None = None) -> RecalledNote:
-    rest = link("read_memory", book=note.book, path=note.path, offset=asked.max_chars, to_chapter=asked.to_chapter)
+def _entry(
+    view: View, note: Note, asked: Recall, guard: SpoilerGuard, match: Literal["meaning"] | None = None
+) -> RecalledNote:
+    rest = None
+    if len(note.content) > asked.max_chars:
+        to_chapter = view.notes.same_guard_for(note.book, guard)
+        rest = link("read_memory", book=note.book, path=note.path, offset=asked.max_chars, to_chapter=to_chapter)
     return RecalledNote(
         book=note.book,
         path=note.path,
@@ -75,7 +83,7 @@ def _entry(note: Note, asked: Recall, match: Literal["meaning"] | None = None) -
         match=match,
         revision=note.revision,
         content=note.content[: asked.max_chars],
-        rest=rest if len(note.content) > asked.max_chars else None,
+        rest=rest,
     )
 
 
@@ -92,18 +100,19 @@ def recall(view: View, asked: Recall) -> RecalledNotes:
     """Whole notes that match q, or the latest, ready for a prompt. Titles and aliases rank first."""
     status = None if (asked.status or "").lower() == "any" else asked.status
     wanted = NoteFilter(status, period_of(asked.since, asked.until), without_superseded=not asked.status)
-    found = view.notes.recall(asked.book, asked.q, asked.to_chapter, wanted)
+    sources = view.notes.sources(asked.book, asked.to_chapter)
+    found = view.notes.recall(sources, asked.q, wanted)
     page, rest = paged("recall", asked, found.notes, lambda note: len(note.content))
-    entries, notice = [_entry(note, asked) for note in page], None
+    entries, notice = [_entry(view, note, asked, sources.guard) for note in page], None
     if asked.q and not rest:
         nearest, notice = view.notes.nearest_in_meaning(asked.q, found.others)
-        entries += [_entry(note, asked, "meaning") for note in _fitting_after(page, nearest, asked.max_chars)]
-    has_withheld = asked.book is not None and view.notes.withholds_any(view.notes.book_id(asked.book), asked.to_chapter)
+        fitting = _fitting_after(page, nearest, asked.max_chars)
+        entries += [_entry(view, note, asked, sources.guard, "meaning") for note in fitting]
     return RecalledNotes(
         total=len(found.notes),
         some_terms_only=found.is_partial,
         notes=entries,
-        withheld=withheld_notice(has_withheld),
+        withheld=withheld_notice(sources.withholds_any),
         notice=notice,
         cut_by=cut_by(rest, len(page), asked.limit),
         next=rest,

@@ -1,4 +1,4 @@
-"""Searching one book, or all of them."""
+"""Searching one book, several, or all of them."""
 
 from typing import Annotated, Literal
 
@@ -36,6 +36,7 @@ from booksapi.api.parameters import (
 )
 from booksapi.api.registry import Door, Link, Parameters, Reply, again, operation
 from booksapi.library.search import SearchRequest, SearchResult
+from booksapi.library.selection import Selection
 from booksapi.library.view import View
 from booksapi.search.rank.pages import CutBy, HitPage, Order
 
@@ -44,7 +45,12 @@ _MOST_TITLES, _MOST_BOOKS = 8, 100
 
 class Search(Parameters):
     q: QueryText
-    book: Annotated[str | None, Field(description="An id, or part of a title. Without it, the whole library.")] = None
+    book: Annotated[
+        str | None,
+        Field(
+            description="An id or a title; series:NAME, tag:NAME, author:NAME or id,id. Without it, the whole library."
+        ),
+    ] = None
     within: WithinReach = None
     context: Annotated[
         int | None, Field(ge=0, le=5000, description="Characters on either side of a match. Default: as for within.")
@@ -52,8 +58,8 @@ class Search(Parameters):
     order: Annotated[
         Order | None,
         Field(
-            description="book (the default in one book), reverse, spread (the first page samples the whole span) "
-            "or relevance (the default across books)."
+            description="book (the default in one book, a series or a list), reverse, spread (the first page samples "
+            "the whole span) or relevance (the default otherwise)."
         ),
     ] = None
     from_chapter: FromChapter = None
@@ -83,11 +89,11 @@ class TitledChapter(ChapterTitle):
 class Results(Reply):
     book: str | None = None
     total: int = Field(description="How many paragraphs are hits.")
-    complete: bool | None = Field(None, description="Across the library: false if the totals are only lower bounds.")
-    first: str | None = Field(description="In one book, the first hit's ref.")
+    complete: bool | None = Field(None, description="In several books: false if the totals are only lower bounds.")
+    first: str | None = Field(description="The first hit's ref; in a series or a list, as book-id/ref.")
     last: str | None
     terms: list[TermCount]
-    books: list[BookTotal] | None = Field(None, description="Across the library: the books with the most hits.")
+    books: list[BookTotal] | None = Field(None, description="In several books: those with the most hits.")
     chapters: list[TitledChapter] | None = Field(None, description="Chapters whose titles match.")
     notes: list[NotePointer] | None = Field(None, description="Notes about the terms: read them before chasing a lead.")
     withheld: Withheld = None
@@ -127,6 +133,12 @@ def _book_totals(result: SearchResult) -> list[BookTotal]:
     ]
 
 
+def _ends(result: SearchResult, selection: Selection) -> tuple[str, str]:
+    """Give the addresses of the first hit and the last."""
+    first, last = result.books[0], result.books[-1]
+    return selection.address(first.book.id, first.findings.first), selection.address(last.book.id, last.findings.last)
+
+
 def _past_the_end(page: HitPage, offset: int) -> str | None:
     """Say that a page is empty because of its offset, or the caller would take it that every hit had been seen."""
     if not page.entries_in_all:
@@ -156,28 +168,28 @@ def search(view: View, asked: Search, door: Door) -> Results:
     speaker_filter = speaker_filter_of(asked.since, asked.until, asked.speaker)
     request = SearchRequest(asked.q, asked.exact, asked.within, speaker_filter, asked.skip_books)
     result = view.search(selection, request)
-    book = selection.only.id if selection.is_one_book else None
-    order = asked.order or ("book" if book else "relevance")
+    book, is_in_order = selection.book_id, selection.kind in ("book", "sequence")
+    order = asked.order or ("book" if is_in_order else "relevance")
     page = result.page(order, asked.context, asked.offset, asked.limit, asked.max_chars)
     rest = None
     if page.cut_by:
-        rest = again("search", asked, book=book, offset=asked.offset + len(page.windows))
+        rest = again("search", asked, book=book or asked.book, offset=asked.offset + len(page.windows))
     elif result.next_book:
         rest = again("search", asked, offset=None, skip_books=result.next_book)
-    in_the_book = result.books[0].findings if book and result.total else None
+    first, last = _ends(result, selection) if is_in_order and result.total and result.is_complete else (None, None)
     return Results(
         book=book,
         total=result.total,
         complete=None if book else result.is_complete,
-        first=str(in_the_book.first) if in_the_book else None,
-        last=str(in_the_book.last) if in_the_book else None,
-        terms=term_counts(result, is_first_page=not asked.offset),
+        first=first,
+        last=last,
+        terms=term_counts(result, selection, is_first_page=not asked.offset),
         books=None if book else _book_totals(result),
         chapters=_titled_chapters(result, request, asked.offset, names_book=not book) or None,
         notes=note_pointers(result, selection),
         withheld=withheld_notice(view.withholds_notes_on(selection, result.query)),
         hits=[hit_of(result.books[place].book, window, names_book=not book) for place, window in page.windows],
-        advice=advice_for(result, selection, asked),
+        advice=advice_for(result, book or asked.book, asked),
         hint=_past_the_end(page, asked.offset),
         reader=door.reader_url(book or "{book}") if result.total and not asked.offset else None,
         cut_by=page.cut_by or ("books" if rest else None),

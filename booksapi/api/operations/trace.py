@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping
 
 from pydantic import Field
 
@@ -18,7 +19,7 @@ from booksapi.api.operations.hits import (
     term_counts,
 )
 from booksapi.api.parameters import (
-    BookName,
+    BooksName,
     Exact,
     FromChapter,
     QueryText,
@@ -32,13 +33,17 @@ from booksapi.api.parameters import (
 )
 from booksapi.api.registry import Parameters, Reply, operation
 from booksapi.library.search import BookHits, SearchRequest
+from booksapi.library.selection import SelectedBook, Selection
 from booksapi.library.view import View
 
 _MOST_RANGES, _MOST_PEAKS = 24, 5
+_MOST_BOOKS_CHARTED = 100
+
+HitCounts = Mapping[SelectedBook, Mapping[int, int]]  # by book, and then by chapter
 
 
 class Trace(Parameters):
-    book: BookName
+    book: BooksName
     q: QueryText
     within: WithinReach = None
     exact: Exact = False
@@ -50,12 +55,14 @@ class Trace(Parameters):
 
 
 class Range(Reply):
+    book: str | None = None
     from_chapter: int
     to_chapter: int
     total: int
 
 
 class Peak(Reply):
+    book: str | None = None
     chapter: int
     title: str
     total: int
@@ -68,13 +75,15 @@ class LeadEntry(Reply):
 
 
 class Shape(Reply):
-    book: str
+    book: str | None = None
     total: int
     terms: list[TermCount]
     other_names: list[OtherNames] | None = None
     first: ShortHit | None
     last: ShortHit | None
-    timeline: list[Range] = Field(description="The ranges of chapters that have hits.")
+    timeline: list[Range] = Field(
+        description=f"The ranges of chapters that have hits, in the {_MOST_BOOKS_CHARTED} books with the most."
+    )
     peaks: list[Peak]
     leads: list[LeadEntry]
     notes: list[NotePointer] | None = None
@@ -82,21 +91,40 @@ class Shape(Reply):
     advice: Advice | None = None
 
 
-def _short_hit(hits: BookHits, end: int) -> ShortHit:
-    ref, text, lines = hits.glimpse(end)
-    return ShortHit(ref=str(ref), chapter_title=hits.book.chapter(ref.chapter).title, text=text, lines=lines)
+def _short_hit(selection: Selection, hits: BookHits, end: int) -> ShortHit:
+    book, (ref, text, lines) = hits.book, hits.glimpse(end)
+    title = book.chapter(ref.chapter).title
+    return ShortHit(book=selection.id_to_show(book.id), ref=str(ref), chapter_title=title, text=text, lines=lines)
 
 
-def timeline(by_chapter: dict[int, int], most_ranges: int) -> list[Range]:
-    """Count the hits in ranges of one width, from the first hit to the last."""
-    if not by_chapter:
-        return []
-    first, last = min(by_chapter), max(by_chapter)
-    width = math.ceil((last - first + 1) / most_ranges)
-    totals: Counter[int] = Counter()
-    for chapter, total in by_chapter.items():
-        totals[chapter - (chapter - first) % width] += total
-    return [Range(from_chapter=at, to_chapter=min(at + width - 1, last), total=n) for at, n in sorted(totals.items())]
+def timeline(selection: Selection, by_book: HitCounts, most_ranges: int) -> list[Range]:
+    """Count the hits in ranges of one width, from each book's first hit to its last. No range spans two books."""
+    spanned = sum(max(by_chapter) - min(by_chapter) + 1 for by_chapter in by_book.values())
+    width = math.ceil(spanned / most_ranges)
+    ranges = []
+    for book, by_chapter in by_book.items():
+        first, last, shown_id = min(by_chapter), max(by_chapter), selection.id_to_show(book.id)
+        totals: Counter[int] = Counter()
+        for chapter, total in by_chapter.items():
+            totals[chapter - (chapter - first) % width] += total
+        ranges += [
+            Range(book=shown_id, from_chapter=start, to_chapter=min(start + width - 1, last), total=total)
+            for start, total in sorted(totals.items())
+        ]
+    return ranges
+
+
+def _hit_counts(books: list[BookHits]) -> HitCounts:
+    fullest = {hits.book for hits in sorted(books, key=lambda hits: -hits.findings.total)[:_MOST_BOOKS_CHARTED]}
+    return {hits.book: hits.findings.hits_by_chapter() for hits in books if hits.book in fullest}
+
+
+def _peaks(selection: Selection, by_book: HitCounts) -> list[Peak]:
+    totals = Counter({(book, number): n for book, by_chapter in by_book.items() for number, n in by_chapter.items()})
+    return [
+        Peak(book=selection.id_to_show(book.id), chapter=number, title=book.chapter(number).title, total=total)
+        for (book, number), total in totals.most_common(_MOST_PEAKS)
+    ]
 
 
 @operation(
@@ -110,20 +138,18 @@ def trace(view: View, asked: Trace) -> Shape:
     result = view.search(
         selection, SearchRequest(asked.q, asked.exact, asked.within, speaker_filter, reads_all_text=True)
     )
-    book, hits = selection.only, next(iter(result.books), None)
-    by_chapter = hits.findings.hits_by_chapter() if hits else {}
-    peaks = sorted(by_chapter, key=lambda chapter: -by_chapter[chapter])[:_MOST_PEAKS]
+    by_book = _hit_counts(result.books)
     return Shape(
-        book=book.id,
+        book=selection.book_id,
         total=result.total,
-        terms=term_counts(result, is_first_page=True),
-        other_names=other_names(view, book.id, asked.to_chapter, result.query) or None,
-        first=_short_hit(hits, 0) if hits else None,
-        last=_short_hit(hits, -1) if hits else None,
-        timeline=timeline(by_chapter, _MOST_RANGES),
-        peaks=[Peak(chapter=n, title=book.chapter(n).title, total=by_chapter[n]) for n in peaks],
-        leads=[LeadEntry(term=term, near=near, count=count) for term, near, count in hits.leads()] if hits else [],
+        terms=term_counts(result, selection, is_first_page=True),
+        other_names=other_names(view, selection.book_id or asked.book, asked.to_chapter, result.query) or None,
+        first=_short_hit(selection, result.books[0], 0) if result.books else None,
+        last=_short_hit(selection, result.books[-1], -1) if result.books else None,
+        timeline=timeline(selection, by_book, _MOST_RANGES),
+        peaks=_peaks(selection, by_book),
+        leads=[LeadEntry(term=term, near=near, count=count) for term, near, count in result.leads()],
         notes=note_pointers(result, selection),
         withheld=withheld_notice(view.withholds_notes_on(selection, result.query)),
-        advice=advice_for(result, selection, asked),
+        advice=advice_for(result, selection.book_id or asked.book, asked),
     )

@@ -57,7 +57,8 @@ class ChapterTitles:
 
 
 def _chapter_of(passage: PassageFields) -> tuple[str | None, str]:
-    return passage.get("book"), passage["ref"].partition(":")[0]
+    """Give what a passage's heading depends on. One without a chapter's title is headed by its book alone."""
+    return passage.get("book"), passage["ref"].partition(":")[0] if "chapter_title" in passage else ""
 
 
 def _heading(passage: PassageFields, titles: ChapterTitles) -> str:

@@ -33,7 +33,8 @@ def _condensed(row: Row) -> Row:
     if "from_chapter" in row and "to_chapter" in row:
         ends = dict.fromkeys([row["from_chapter"], row["to_chapter"]])
         others = {key: value for key, value in row.items() if key not in ("from_chapter", "to_chapter")}
-        return {"chapters": "-".join(map(str, ends)), **others}
+        book = {"book": others.pop("book")} if "book" in others else {}
+        return {**book, "chapters": "-".join(map(str, ends)), **others}
     return {key: value for key, value in row.items() if key != "url" or "id" not in row}
 
 
@@ -55,7 +56,8 @@ def _run_together(rows: Sequence[Row]) -> str:
 
 def _cell(value: object) -> str:
     if isinstance(value, dict) and is_passage(value):
-        return f"[{value['ref']}] {inline(value['text'])}"
+        address = "/".join(filter(None, [value.get("book"), value["ref"]]))
+        return f"[{address}] {inline(value['text'])}"
     return _run_together(value) if isinstance(value, list) and _is_rows(value) else inline(value)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from booksapi.errors import BadRequest
 from booksapi.library.book import OpenBook
 from booksapi.library.catalog import Catalog
-from booksapi.library.selection import ChapterName, SelectedBook
+from booksapi.library.selection import ChapterName, SelectedBook, last_chapter_read
 from booksapi.model import Ref
 from booksapi.notes.citations import Citation, Cited, citations_in
 from booksapi.notes.note import Note
@@ -82,7 +82,7 @@ class CitationChecker:
         return self._books[book_id]
 
     def _selected(self, book: OpenBook) -> SelectedBook:
-        return SelectedBook.of(book, [self._to_chapter])
+        return SelectedBook.of(book, None if self._to_chapter is None else last_chapter_read(book, self._to_chapter))
 
     def _fault(self, citation: Citation, book_id: str) -> str | None:
         """Say why the cited paragraphs do not exist, or None if they do."""

@@ -2,16 +2,22 @@
 
 from dataclasses import dataclass
 
+from booksapi.library.selection import SpoilerGuard
 from booksapi.model import Period
 from booksapi.notes.note import Note, name_key
 
 
-def is_spoiler(note: Note, guard: int | None) -> bool:
+def is_spoiler(note: Note, guard: SpoilerGuard) -> bool:
     """Tell whether the spoiler guard withholds a note: one that cites a later chapter, or that cites nothing.
 
-    A note that cites nothing may know anything, and even its name or its aliases may be the whole mystery.
+    A note that cites nothing may know anything, and even its name or its aliases may be the whole mystery. So may
+    those of a note on a volume that the user has not begun.
     """
-    return guard is not None and not 0 < note.last_cited <= guard
+    if note.book not in guard:
+        return False
+    cited = {book: chapter for book, chapter in note.last_cited.items() if book in guard}
+    is_ahead = any(chapter > guard[book] for book, chapter in cited.items())
+    return is_ahead or not any(cited.values()) or not guard[note.book]
 
 
 def _is_under(name: str, parent: str) -> bool:

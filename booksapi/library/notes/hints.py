@@ -1,10 +1,11 @@
 """What notes add to a search: the names that `@name` stands for, and pointers to the notes on its terms."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from booksapi.library.notes.filters import is_spoiler
+from booksapi.library.selection import SpoilerGuard
 from booksapi.notes.graph import Graph
 from booksapi.notes.note import Note, name_key
 from booksapi.notes.vault import Vault
@@ -24,12 +25,13 @@ class NoteHint(NamedTuple):
 
 
 class NoteHints:
-    """The hints that the notes of some books give, each book under its own spoiler guard."""
+    """The hints that the notes of some books give under a spoiler guard."""
 
-    def __init__(self, vault: Vault, guards: Mapping[str, int | None]) -> None:
+    def __init__(self, vault: Vault, books: Sequence[str], guard: SpoilerGuard) -> None:
         self._vault = vault
-        self._guards = guards
-        self._books = list(guards) if len(guards) == 1 else [book for book in vault.books() if book in guards]
+        self._guard = guard
+        with_notes = set(books if len(books) == 1 else vault.books())
+        self._books = [book for book in books if book in with_notes]
 
     @cached_property
     def _recent_graph(self) -> Graph:
@@ -39,7 +41,7 @@ class NoteHints:
         return [note for book in self._books for note in graph.index(book).named(name_key(name), recheck=True)]
 
     def _is_spoiler(self, note: Note) -> bool:
-        return is_spoiler(note, self._guards[note.book])
+        return is_spoiler(note, self._guard)
 
     def names_of(self, name: str) -> list[str]:
         """Return the title and the aliases of each note that has this name. A withheld note gives only that name."""
@@ -72,9 +74,8 @@ class NoteHints:
 
         It gives no count, since one note for two names would show that they are one person.
         """
-        is_guarded = any(self._guards[book] is not None for book in self._books)
-        return is_guarded and any(map(self._is_spoiler, self._named_like(query)))
+        return bool(self._guard) and any(map(self._is_spoiler, self._named_like(query)))
 
     def _hint(self, note: Note) -> NoteHint:
-        summary = note.summary if self._guards[note.book] is None else ""
+        summary = "" if note.book in self._guard else note.summary
         return NoteHint(note.book, note.path, note.title, note.status, summary or None)

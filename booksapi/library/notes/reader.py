@@ -5,14 +5,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from booksapi.access import Grant, Permission
 from booksapi.errors import BadRequest, NotFound, shown
-from booksapi.library.catalog import Catalog
+from booksapi.library.catalog import Catalog, NamedBooks
 from booksapi.library.notes.citation_check import CitationChecker, NoteProblem
 from booksapi.library.notes.filters import NoteFilter, is_spoiler
 from booksapi.library.notes.hints import NoteHints
 from booksapi.library.notes.lint import check_notes
 from booksapi.library.notes.meaning import NearestNotes, nearest_notes
 from booksapi.library.notes.recall import NoteGroup, Recalled, recall
-from booksapi.library.selection import ChapterName, SelectedBook
+from booksapi.library.selection import ChapterName, SpoilerGuard
+from booksapi.library.selector import Selector
 from booksapi.model import PERSONAL
 from booksapi.notes.graph import Graph
 from booksapi.notes.history import Change
@@ -32,6 +33,14 @@ class LinkedNote(NamedTuple):
     withholds_any: bool  # the spoiler guard has left out a link
 
 
+class NoteSources(NamedTuple):
+    """The books whose notes a recall looks at."""
+
+    books: list[str]
+    guard: SpoilerGuard
+    withholds_any: bool  # of all their notes, whatever is asked
+
+
 def path_from(book: str, note: Note) -> str:
     """Name a note as seen from a book: one of another book has that book's id in front."""
     return note.path if note.book == book else f"{note.book}/{note.path}"
@@ -40,10 +49,11 @@ def path_from(book: str, note: Note) -> str:
 class NoteReader:
     """Reads notes for a view. `book` is always an id that `book_id` has given."""
 
-    def __init__(self, library: "OpenLibrary", catalog: Catalog, grant: Grant) -> None:
+    def __init__(self, library: "OpenLibrary", catalog: Catalog, selector: Selector, grant: Grant) -> None:
         self._library = library
         self._vault = library.vault
         self._catalog = catalog
+        self._selector = selector
         self._grant = grant
 
     def _is_removed(self, book: str) -> bool:
@@ -59,38 +69,41 @@ class NoteReader:
         """List the ids of the books that have notes, `_personal` among them."""
         return list(filter(self._may_see, self._vault.books()))
 
-    def book_id(self, asked: str) -> str:
-        """Find whose notes a caller means: a book's, a removed book's, or the personal ones."""
+    def _has_only_notes(self, asked: str) -> bool:
+        """Tell whether a name is `_personal`, or the id of a removed book whose notes stay."""
         if asked == PERSONAL:
             self._grant.require(Permission.PERSONAL_NOTES, PERSONAL)
-            return PERSONAL
-        if self._is_removed(asked) and asked in self._vault.books() and self._may_see(asked):
-            return asked
-        return self._catalog.book(asked).id
+            return True
+        return self._is_removed(asked) and asked in self._vault.books() and self._may_see(asked)
+
+    def book_id(self, asked: str) -> str:
+        """Find whose notes a caller means: a book's, a removed book's, or the personal ones."""
+        return asked if self._has_only_notes(asked) else self._catalog.book(asked).id
 
     def linkable_books(self, book: str) -> list[str]:
         """List the books whose notes a note of this book may link to."""
         return sorted({book, *self.books()})
 
-    def _guard(self, book: str, to_chapter: ChapterName | None) -> int | None:
-        guards = [self._grant.to_chapter, to_chapter]
-        if book == PERSONAL or all(guard is None for guard in guards):
-            return None
-        return SelectedBook.of(self._catalog.book(book), guards).guard
+    def _guard(self, book: str, to_chapter: ChapterName | None) -> SpoilerGuard:
+        if book == PERSONAL or (to_chapter is None and self._grant.to_chapter is None):
+            return {}
+        return self._selector.guard(NamedBooks([self._catalog.book(book)], "book"), to_chapter)
 
     def _all(self, book: str) -> list[Note]:
         return list(self._vault.notebook(book).index.refresh().notes.values())
 
-    def _unspoiled(self, book: str, guard: int | None) -> list[Note]:
+    def _unspoiled(self, book: str, guard: SpoilerGuard) -> list[Note]:
         return [note for note in self._all(book) if not is_spoiler(note, guard)]
+
+    def _withholds_any(self, books: Sequence[str], guard: SpoilerGuard) -> bool:
+        return any(is_spoiler(note, guard) for book in books if book in guard for note in self._all(book))
 
     def withholds_any(self, book: str, to_chapter: ChapterName | None) -> bool:
         """Tell whether the spoiler guard withholds any of a book's notes.
 
         No query or filter narrows this, since the answer would then show what a withheld note says.
         """
-        guard = self._guard(book, to_chapter)
-        return guard is not None and any(is_spoiler(note, guard) for note in self._all(book))
+        return self._withholds_any([book], self._guard(book, to_chapter))
 
     def listed(self, book: str, to_chapter: ChapterName | None = None, wanted: NoteFilter | None = None) -> list[Note]:
         """List a book's notes in the order of their paths."""
@@ -110,11 +123,11 @@ class NoteReader:
             note = notebook.old(note.path if note else path, revision)
         if note is None:
             # Its history would tell the name that it was moved to.
-            raise notebook.missing(path, with_history=guard is None and self._grant.allows(Permission.WRITE_NOTES))
+            raise notebook.missing(path, with_history=not guard and self._grant.allows(Permission.WRITE_NOTES))
         if is_spoiler(note, guard):
             raise NotFound(
                 "note_withheld",
-                f"The note {shown(path)} is withheld: it cites nothing, or a chapter after to_chapter ({guard}).",
+                f"The note {shown(path)} is withheld: it cites nothing, or a chapter after to_chapter ({guard[book]}).",
                 "list_memory with that to_chapter lists those that can be read.",
             )
         return note
@@ -124,7 +137,7 @@ class NoteReader:
         graph, guard = Graph(self._vault, self.linkable_books(note.book)), self._guard(note.book, to_chapter)
 
         def is_withheld(other: Note | None) -> bool:
-            return other is not None and other.book == note.book and is_spoiler(other, guard)
+            return other is not None and is_spoiler(other, guard)
 
         targets = list(dict.fromkeys(link.target for link in note.links))[:_MOST_LINKS]
         resolved = {target: graph.resolve(target, note.book, note.path) for target in targets}
@@ -151,21 +164,43 @@ class NoteReader:
         """List what needs mending in a book's notes, the gravest first."""
         return check_notes(book, Graph(self._vault, self.linkable_books(book)), self.citation_checker())
 
-    def recall(self, asked: str | None, q: str | None, to_chapter: ChapterName | None, wanted: NoteFilter) -> Recalled:
-        """Rank the notes that match `q`, of one book or of all. Without `q`, the latest come first."""
+    def _books_and_guard(self, asked: str | None, to_chapter: ChapterName | None) -> tuple[list[str], SpoilerGuard]:
+        if asked and not self._has_only_notes(asked):
+            named = self._catalog.named(asked)
+            guard = self._selector.guard(named, to_chapter)
+            begun = [book for book in named.books if guard.get(book.id) != 0]
+            return self._catalog.whose_notes_serve(begun), guard
         if to_chapter is not None and not asked:
             raise BadRequest(
                 "missing_parameter", "to_chapter is a chapter of one book, and book is missing.", "Add book."
             )
-        books = [self.book_id(asked)] if asked else self.books()
-        guards = {book: self._guard(book, to_chapter) for book in books}
-        query = parse_query(q, names_of=NoteHints(self._vault, guards).names_of) if q else None
+        books = [asked] if asked else self.books()
+        return books, {book: guard[book] for book in books if (guard := self._guard(book, to_chapter))}
+
+    def sources(self, asked: str | None, to_chapter: ChapterName | None) -> NoteSources:
+        """Find the books that a caller named, with the earlier volumes of their series. No name stands for all."""
+        books, guard = self._books_and_guard(asked, to_chapter)
+        return NoteSources(books, guard, self._withholds_any(books, guard))
+
+    def same_guard_for(self, book: str, guard: SpoilerGuard) -> ChapterName | None:
+        """Write a guard as the `to_chapter` of a call about one of its books."""
+        if not guard.get(book):
+            return None
+        volumes = [info.id for series in self._catalog.series_of([self._catalog.book(book)]) for info in series]
+        last_begun = next((each for each in reversed(volumes) if guard.get(each)), book)
+        return guard[book] if last_begun == book else f"{last_begun}/{guard[last_begun]}"
+
+    def recall(self, sources: NoteSources, q: str | None, wanted: NoteFilter) -> Recalled:
+        """Rank the notes that match `q`. Without `q`, the latest come first."""
+        books, guard, _ = sources
+        query = parse_query(q, names_of=NoteHints(self._vault, books, guard).names_of) if q else None
         groups: list[NoteGroup] = []
         admitted: set[Note] = set()
         for book in books:
-            opened, notes = self._catalog.with_id(book), self._unspoiled(book, guards[book])
-            groups.append(NoteGroup(opened.language if opened else "en", notes, is_guarded=guards[book] is not None))
-            admitted.update(filter(wanted.admits, notes))
+            if notes := self._unspoiled(book, guard):
+                opened = self._catalog.with_id(book)
+                groups.append(NoteGroup(opened.language if opened else "en", notes, is_guarded=book in guard))
+                admitted.update(filter(wanted.admits, notes))
         return recall(groups, query, admitted, self._library.caches.blocks)
 
     def nearest_in_meaning(self, q: str, notes: Sequence[Note]) -> NearestNotes:

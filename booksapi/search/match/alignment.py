@@ -101,8 +101,8 @@ def _proposals(scope: Scope, stretch: int, seeds: list[_Seed], slack: int) -> li
     return [_Proposal(round(float(votes[at]), _VOTE_DECIMALS), stretch, int(proposed[at])) for at in best]
 
 
-def likely_places(scope: Scope, text: str) -> list[tuple[Stretch, int]]:
-    """List the positions where the text is likeliest to start, the likeliest first."""
+def likely_places(scope: Scope, text: str) -> list[tuple[int, int]]:
+    """List where the text is likeliest to start, the likeliest first: each a stretch's index, and a position."""
     slack = _SLACK + len(text) // _CHARS_PER_SLACK
     # The rarest come first, but one that never occurs is of no use at all.
     seeds = sorted(_seeds(text), key=lambda seed: scope.count(seed.pattern) or math.inf)
@@ -117,7 +117,7 @@ def likely_places(scope: Scope, text: str) -> list[tuple[Stretch, int]]:
             chosen.append(proposal)
         if len(chosen) == _MOST_PLACES:
             break
-    return [(scope.stretches[proposal.stretch], proposal.start) for proposal in chosen]
+    return [(proposal.stretch, proposal.start) for proposal in chosen]
 
 
 def _closest_range(wanted: str, letters: str) -> tuple[int, int] | None:

@@ -13,6 +13,8 @@ _COLUMNS = """
 """
 _BOOK = text(f"SELECT {_COLUMNS} FROM booksapi.books WHERE id = :id")
 _BOOKS = text(f'SELECT {_COLUMNS} FROM booksapi.books ORDER BY id COLLATE "C"')
+_SERIES_NAMES = text("SELECT DISTINCT series FROM booksapi.books WHERE series <> ''")
+_VOLUMES = text(f'SELECT {_COLUMNS} FROM booksapi.books WHERE series = ANY(:names) ORDER BY id COLLATE "C"')
 _IS_FILLED = text("SELECT is_filled FROM booksapi.library")
 _CHAPTERS = text("""
     SELECT chapter, title, depth, paragraphs, chars, hash, started, updated FROM booksapi.chapters
@@ -83,6 +85,15 @@ def book(connection: Connection, book_id: str) -> StoredBook | None:
 
 def books(connection: Connection) -> list[StoredBook]:
     return [_stored(row) for row in connection.execute(_BOOKS)]
+
+
+def series_names(connection: Connection) -> list[str]:
+    return list(connection.scalars(_SERIES_NAMES))
+
+
+def volumes(connection: Connection, series: list[str]) -> list[StoredBook]:
+    """List the books whose series is written in one of these ways."""
+    return [_stored(row) for row in connection.execute(_VOLUMES, {"names": series})]
 
 
 def is_filled(connection: Connection) -> bool:

@@ -116,7 +116,7 @@ def with_sequels(chosen: Sequence[Excerpt], max_chars: int, unit: int) -> list[E
     runs: dict[Excerpt, range] = {}  # the places in that list of each chosen excerpt and its sequels
     ordered = sorted(chosen, key=lambda excerpt: excerpt.place)
     for excerpt, following in zip_longest(ordered, ordered[1:]):
-        is_limited = following is not None and following.block is excerpt.block
+        is_limited = following is not None and following.stretch == excerpt.stretch
         sequels = list(sentences_after(excerpt, following.start if is_limited else len(excerpt.block.codes), unit))
         runs[excerpt] = range(len(in_order), len(in_order) + 1 + len(sequels))
         in_order += [excerpt, *sequels]

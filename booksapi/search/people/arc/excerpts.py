@@ -31,6 +31,7 @@ class Excerpt:
     """A sentence that mentions the subject, with the next where that completes it or takes it back."""
 
     block: Block
+    stretch: int  # its index in the scope, which may have one block twice
     chapter: int
     start: int
     end: int
@@ -42,8 +43,13 @@ class Excerpt:
 
     @property
     def place(self) -> tuple[int, int]:
-        """A key that sorts a book's excerpts into reading order."""
-        return self.chapter, self.start
+        """A key that sorts excerpts into reading order."""
+        return self.stretch, self.start
+
+    @property
+    def chapter_key(self) -> tuple[int, int]:
+        """A key that tells its chapter from those of the same number in other books."""
+        return self.stretch, self.chapter
 
     @property
     def paragraphs(self) -> int:
@@ -56,7 +62,7 @@ class Excerpt:
     def gap_to(self, later: "Excerpt") -> int | None:
         """Count the characters up to a later excerpt, if the two are shown as one. An overlap counts as negative."""
         gap = later.start - self.end
-        if later.block is not self.block or gap > _LONGEST_BRIDGE:
+        if later.stretch != self.stretch or gap > _LONGEST_BRIDGE:
             return None
         if self.block.paragraph_round(self.end - 1)[1] <= later.start:
             return None
@@ -107,7 +113,7 @@ def _continuation(text: _Text, sentence: int, length: int) -> tuple[int, bool]:
 
 
 def _excerpts_of_piece(
-    block: Block, start: int, end: int, mentions: list[tuple[int, int]], unit: int
+    block: Block, stretch: int, start: int, end: int, mentions: list[tuple[int, int]], unit: int
 ) -> Iterator[Excerpt]:
     written = block.text(start, end)
     text = _Text(fold(written), sorted({0, *sentence_ends(written), len(written)}), unit)
@@ -126,17 +132,17 @@ def _excerpts_of_piece(
         added, is_taken_back = _continuation(text, last_sentence, last - first) if last == sentence_end else (0, False)
         last = first + len(text.folded[first : last + added].rstrip())
         texts = written[first:last], text.folded[first:last]
-        yield Excerpt(block, chapter, start + first, start + last, *texts, inside, is_taken_back)
+        yield Excerpt(block, stretch, chapter, start + first, start + last, *texts, inside, is_taken_back)
 
 
-def excerpts_round(block: Block, mentions: Spans, unit: int) -> Iterator[Excerpt]:
+def excerpts_round(block: Block, stretch: int, mentions: Spans, unit: int) -> Iterator[Excerpt]:
     """Yield excerpts that hold all the mentions, in reading order. One may run on into the next."""
     reach = _READ_ROUND * unit
     piece: list[tuple[int, int]] = []
     start = end = 0
     for first, last in mentions.pairs():
         if piece and first >= end:
-            yield from _excerpts_of_piece(block, start, end, piece, unit)
+            yield from _excerpts_of_piece(block, stretch, start, end, piece, unit)
             piece = []
         floor, ceiling = block.chapter_round(first)
         if not piece:
@@ -144,7 +150,7 @@ def excerpts_round(block: Block, mentions: Spans, unit: int) -> Iterator[Excerpt
         piece.append((first, last))
         end = min(ceiling - 1, last + reach)
     if piece:
-        yield from _excerpts_of_piece(block, start, end, piece, unit)
+        yield from _excerpts_of_piece(block, stretch, start, end, piece, unit)
 
 
 def sentences_after(excerpt: Excerpt, limit: int, unit: int) -> Iterator[Excerpt]:
@@ -160,4 +166,6 @@ def sentences_after(excerpt: Excerpt, limit: int, unit: int) -> Iterator[Excerpt
         sentence = written[first:last].rstrip()
         if any(map(str.isalnum, sentence)) and len(sentence) <= _LONGEST_PAIR * unit:
             start = excerpt.end + first
-            yield Excerpt(block, excerpt.chapter, start, start + len(sentence), sentence, fold(sentence), [])
+            yield Excerpt(
+                block, excerpt.stretch, excerpt.chapter, start, start + len(sentence), sentence, fold(sentence), []
+            )

@@ -21,6 +21,7 @@ from booksapi.text.characters import PARAGRAPH_BREAK
 class StoryPassage(NamedTuple):
     """Verbatim text from one paragraph."""
 
+    stretch: int  # its index in the scope
     ref: Ref
     offset: int | None  # where it starts, if the paragraph is long
     text: str
@@ -32,7 +33,13 @@ class Arc(NamedTuple):
     passages: list[StoryPassage]
     hits: int  # paragraphs that mention the subject
     mentions: int
-    unshown: Counter[int]  # how many mentions were left out, by chapter
+    unshown: Counter[tuple[int, int]]  # how many mentions were left out, by stretch and chapter
+
+
+class _Span(NamedTuple):
+    stretch: int
+    start: int
+    end: int
 
 
 def _holds_one(occurrences: Spans, excerpt: Excerpt) -> bool:
@@ -40,52 +47,53 @@ def _holds_one(occurrences: Spans, excerpt: Excerpt) -> bool:
     return following < occurrences.size and occurrences.starts[following] < excerpt.end
 
 
-def _excerpts_in(subject: Subject, found: Found, unit: int) -> list[Excerpt]:
+def _excerpts_in(subject: Subject, stretch: int, unit: int) -> list[Excerpt]:
     """Cut out the subject's mentions in one stretch. For a relation, the other names near them are mentions too."""
+    found = subject.found[stretch]
     companions = found.by_term[1 : len(subject.query.wanted)]
     areas = neighbourhoods(found.block, found.matches, subject.within) if companions else None
     by_term = [found.matches, *(nearest(found.matches, areas, others) for others in companions if areas)]
-    excerpts = list(excerpts_round(found.block, outermost(united(by_term)), unit))
+    excerpts = list(excerpts_round(found.block, stretch, outermost(united(by_term)), unit))
     if companions:
         for excerpt in excerpts:
             excerpt.has_every_term = all(_holds_one(spans, excerpt) for spans in (found.matches, *companions))
     return excerpts
 
 
-def _joined(excerpts: Sequence[Excerpt]) -> list[tuple[Block, int, int]]:
+def _joined(excerpts: Sequence[Excerpt]) -> list[_Span]:
     """Make one span of excerpts that overlap or nearly touch."""
-    spans: list[tuple[Block, int, int]] = []
+    spans: list[_Span] = []
     for earlier, excerpt in zip([None, *excerpts], excerpts, strict=False):
         if earlier and earlier.gap_to(excerpt) is not None:
-            block, start, end = spans.pop()
-            spans.append((block, start, max(end, excerpt.end)))
+            spans[-1] = spans[-1]._replace(end=max(spans[-1].end, excerpt.end))
         else:
-            spans.append((excerpt.block, excerpt.start, excerpt.end))
+            spans.append(_Span(excerpt.stretch, excerpt.start, excerpt.end))
     return spans
 
 
-def _passages(block: Block, start: int, end: int) -> Iterator[StoryPassage]:
+def _passages(block: Block, span: _Span) -> Iterator[StoryPassage]:
+    stretch, start, end = span
     for text in block.text(start, end).split(PARAGRAPH_BREAK):
         if shown := text.strip():
             first = start + len(text) - len(text.lstrip())
-            yield StoryPassage(block.ref_at(first), offset_if_long(block, first), shown)
+            yield StoryPassage(stretch, block.ref_at(first), offset_if_long(block, first), shown)
         start += len(text) + 1
 
 
-def _unshown(found: Found, spans: Sequence[tuple[Block, int, int]]) -> list[int]:
-    """List the chapter of each mention that none of the spans holds."""
+def _unshown(found: Found, stretch: int, spans: Sequence[_Span]) -> list[int]:
+    """List the chapter of each mention in a stretch that none of the spans holds."""
     starts = found.matches.starts
     is_shown = np.zeros(len(starts), dtype=bool)
-    for block, start, end in spans:
-        if block is found.block:
-            is_shown |= (starts >= start) & (starts < end)
+    for span in spans:
+        if span.stretch == stretch:
+            is_shown |= (starts >= span.start) & (starts < span.end)
     return list(found.block.chapter_numbers[found.block.chapters_at(starts[~is_shown])].tolist())
 
 
 def arc_of(subject: Subject, max_chars: int, unit: int) -> Arc:
     """Tell the subject's story in at most so many characters. A unit is how many say as much as one of Chinese."""
-    with_mentions = [found for found in subject.found if found.matches.size]
-    excerpts = [excerpt for found in with_mentions for excerpt in _excerpts_in(subject, found, unit)]
+    with_mentions = {stretch: found for stretch, found in enumerate(subject.found) if found.matches.size}
+    excerpts = [excerpt for stretch in with_mentions for excerpt in _excerpts_in(subject, stretch, unit)]
     chosen = all_if_they_fit(excerpts, max_chars)
     if chosen is None:
         subject.scope.deadline.check()
@@ -94,8 +102,12 @@ def arc_of(subject: Subject, max_chars: int, unit: int) -> Arc:
         chosen = most_telling(appraiser.excerpts, worths, max_chars, unit)
     spans = _joined(with_sequels(chosen, max_chars, unit))
     return Arc(
-        passages=[passage for span in spans for passage in _passages(*span)],
-        hits=sum(len(found.hits) for found in with_mentions),
-        mentions=sum(found.matches.size for found in with_mentions),
-        unshown=Counter(chapter for found in with_mentions for chapter in _unshown(found, spans)),
+        passages=[passage for span in spans for passage in _passages(subject.found[span.stretch].block, span)],
+        hits=sum(len(found.hits) for found in with_mentions.values()),
+        mentions=sum(found.matches.size for found in with_mentions.values()),
+        unshown=Counter(
+            (stretch, chapter)
+            for stretch, found in with_mentions.items()
+            for chapter in _unshown(found, stretch, spans)
+        ),
     )

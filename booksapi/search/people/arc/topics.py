@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Collection
 from operator import add
 
 import numpy as np
@@ -62,11 +63,11 @@ def _counts_in(background: Codes, terms: list[str], is_unspaced: bool) -> list[i
 
 
 def topic_weights(
-    scope: Scope, terms_by_chapter: dict[int, list[str]], near_chars: int, is_unspaced: bool
+    scope: Scope, terms_by_chapter: Collection[list[str]], near_chars: int, is_unspaced: bool
 ) -> dict[str, float]:
     """Weigh the terms that are unusually frequent in the `near_chars` characters round a subject, from 0 to 1."""
     near: Counter[str] = Counter()
-    for terms in terms_by_chapter.values():
+    for terms in terms_by_chapter:
         near.update(terms)
     repeated = [term for term, count in near.items() if count > 1 and _has_content(term)]
     background, chars = _background(scope), scope.chars
@@ -77,7 +78,7 @@ def topic_weights(
         if ratio > _LEAST_RATIO:
             distinctness[term] = min(1, math.log(ratio) / math.log(_FULL_RATIO))
     topics = set(distinctness)
-    chapters = Counter(topic for terms in terms_by_chapter.values() for topic in topics.intersection(terms))
+    chapters = Counter(topic for terms in terms_by_chapter for topic in topics.intersection(terms))
     return {
         topic: value * _BY_CHAPTERS[min(chapters[topic], len(_BY_CHAPTERS)) - 1]
         for topic, value in distinctness.items()

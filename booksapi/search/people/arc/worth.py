@@ -51,7 +51,7 @@ def _scenes(excerpts: Sequence[Excerpt], unit: int) -> list[int]:
     """Number the runs of excerpts that stand close together in one chapter."""
     scenes = [0]
     for earlier, later in pairwise(excerpts):
-        is_new = earlier.chapter != later.chapter or later.start - earlier.end > _SCENE_GAP * unit
+        is_new = earlier.chapter_key != later.chapter_key or later.start - earlier.end > _SCENE_GAP * unit
         scenes.append(scenes[-1] + is_new)
     return scenes
 
@@ -97,11 +97,11 @@ class Appraiser:
         long_scenes = [scene for scene, size in self._scene_sizes.items() if size >= _LEAST_CLOSING_SCENE]
         self._closing_scene = max(long_scenes, default=self._scenes[-1])
         self._terms = [terms_in(_without_mentions(excerpt), self._is_unspaced) for excerpt in excerpts]
-        terms_by_chapter: dict[int, list[str]] = defaultdict(list)
+        terms_by_chapter: dict[tuple[int, int], list[str]] = defaultdict(list)
         for excerpt, terms in zip(excerpts, self._terms, strict=True):
-            terms_by_chapter[excerpt.chapter] += terms
+            terms_by_chapter[excerpt.chapter_key] += terms
         near_chars = sum(len(excerpt.folded) for excerpt in excerpts)
-        self._topics = topic_weights(scope, terms_by_chapter, near_chars, self._is_unspaced)
+        self._topics = topic_weights(scope, terms_by_chapter.values(), near_chars, self._is_unspaced)
 
     def _fits_its_place(self, word: LifeWord, index: int) -> bool:
         scene = self._scenes[index]

@@ -40,9 +40,13 @@ class Story:
     def count(self, text: str) -> int:
         return self.scope.count(phrase(text))
 
+    def stretch_at(self, place: int) -> int:
+        """Give the index of the stretch that holds a place."""
+        return bisect_right(self.origins, place) - 1
+
     def locate(self, place: int) -> tuple[Stretch, int]:
         """Give the stretch that holds a place, and the position in its block."""
-        index = bisect_right(self.origins, place) - 1
+        index = self.stretch_at(place)
         return self.scope.stretches[index], place - self.origins[index]
 
     def characters(self, places: Places, offsets: Sequence[int]) -> Codes:

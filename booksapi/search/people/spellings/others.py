@@ -25,6 +25,7 @@ class OtherSpelling(NamedTuple):
     text: str  # as the book writes it
     occurrences: int
     first: Ref
+    stretch: int  # the index in the scope of the one that has the first
     is_sure: bool
 
 
@@ -63,8 +64,11 @@ def other_spellings(scope: Scope, term: Term) -> list[OtherSpelling]:
         pattern = phrase(slip.text)
         if slip.text in spellings or _is_found_by(scope, term, pattern):
             continue
-        first = next(each.block.ref_at(int(spans.starts[0])) for each, spans in scope.by_stretch(pattern) if spans.size)
-        spellings[slip.text] = OtherSpelling(as_written(scope, slip.text), scope.count(pattern), first, slip.is_sure)
+        index, spans = next(pair for pair in enumerate(scope.occurrences(pattern)) if pair[1].size)
+        first = scope.stretches[index].block.ref_at(int(spans.starts[0]))
+        spellings[slip.text] = OtherSpelling(
+            as_written(scope, slip.text), scope.count(pattern), first, index, slip.is_sure
+        )
         if len(spellings) == MOST_SPELLINGS:
             break
     return list(spellings.values())
