@@ -233,6 +233,11 @@ class Selection:
         return self.kind == "book"
 
     @property
+    def is_in_order(self) -> bool:
+        """Whether it is read from its first book to its last, as one story."""
+        return self.kind in ("book", "sequence")
+
+    @property
     def book_id(self) -> str | None:
         """The id of a selection that is one book. Any other names a book at each place instead."""
         return self.only.id if self.is_one_book else None

@@ -57,6 +57,7 @@ def test_namesakes_are_told_apart_by_what_differs(api, cli):
         "frankenstein-2 (Frankenstein; en; 1831.epub; 9 characters), "
         "frankenstein-3 (Frankenstein; fr; fr.epub; 4 characters)."
     )
+    assert all("fr · fr.epub" in api.call("GET", page).text for page in ("/", "/search"))
     assert (
         cli.run("books", "--language", "en")
         .stdout.splitlines()[1]

@@ -247,6 +247,14 @@ def test_a_hidden_volume_is_in_no_selection_and_lends_no_notes(shelf):
         assert "hush" not in refusal.value.hint and "secret" not in refusal.value.hint
 
 
+def test_the_pages_search_a_series_and_resume_at_the_position(shelf, reading):
+    page = shelf.call("GET", f"/search?book={MILL}&q=Miller&to_chapter=ashes/2").text
+    assert f'value="{MILL}" selected' in page and "/book/ashes/at/2:1" in page and "drowned" not in page
+    assert "Other" not in shelf.call("GET", "/?series=Mill").text
+    reading(ashes="2:2")
+    assert 'href="/book/ashes/at/2:2">Continue: Smoke</a>' in shelf.call("GET", "/book/ashes").text
+
+
 def test_text_and_commands_name_the_book_of_each_place(shelf):
     text = shelf.call("GET", f"/api/books/{MILL}/arc?q=Orrin&format=text").text
     assert [line for line in text.splitlines() if line.startswith("##")] == ["## zenith", "## ashes"]

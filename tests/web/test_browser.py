@@ -95,6 +95,27 @@ def test_the_reader_turns_by_key_copies_a_citation_and_resumes(visit, product):
     expect(page.get_by_role("link", name="Continue: 第五章")).to_be_visible()
 
 
+def test_reading_stores_the_position_for_other_browsers_and_a_glance_does_not(visit, product):
+    url, small = "/api/books/the-tide-clock", {"viewport": {"width": 400, "height": 300}}
+    page = visit(f"{CLOCK}/at/5:4", **small)
+    page.mouse.wheel(0, 300)
+    page.goto(f"{CLOCK}/6")
+    page.goto(f"{CLOCK}/2")
+    assert "position" not in product.get(url)
+    with page.expect_response(f"**{url}"):
+        page.evaluate("scrollBy(0, document.getElementById('p3').getBoundingClientRect().top + 2)")
+    assert product.get(url)["position"] == "2:3"
+    other = visit(CLOCK, **small)
+    other.get_by_role("link", name="Continue").click()
+    expect(other.locator("p:target")).to_have_id("p3")
+    other.keyboard.press("ArrowRight")
+    other.wait_for_url("**/3")
+    with other.expect_response(lambda response: '"3:2"' in (response.request.post_data or "")):
+        other.evaluate("scrollBy(0, document.getElementById('p2').getBoundingClientRect().top + 2)")
+    page.goto(CLOCK)
+    expect(page.get_by_role("link", name="Continue")).to_have_attribute("href", f"{CLOCK}/at/3:2")
+
+
 def test_a_note_is_edited_and_a_conflict_keeps_what_was_typed(visit, product):
     url = "/api/books/the-tide-clock/memory"
     product.call("PUT", f"{url}/Nell.md", {"content": "See [[Quill]]."})

@@ -148,8 +148,10 @@ def _reading(info: BookInfo, to_chapter: int | str | None) -> str | None:
     """Tell an agent that has set no spoiler guard of the user's place in the book."""
     if not info.position or to_chapter is not None:
         return None
-    chapter = info.position.chapter
-    return f"The user has read to chapter {chapter} of {info.chapters}. To spoil nothing, send to_chapter=position."
+    return (
+        f"The user has read to chapter {info.position.chapter} of {info.chapters}. "
+        "Unless they ask for what comes later, send to_chapter=position."
+    )
 
 
 @operation("GET /api/books/{book}", needs=Permission.READ, example=lambda sample: {"book": sample.book})

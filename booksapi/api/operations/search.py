@@ -168,7 +168,7 @@ def search(view: View, asked: Search, door: Door) -> Results:
     speaker_filter = speaker_filter_of(asked.since, asked.until, asked.speaker)
     request = SearchRequest(asked.q, asked.exact, asked.within, speaker_filter, asked.skip_books)
     result = view.search(selection, request)
-    book, is_in_order = selection.book_id, selection.kind in ("book", "sequence")
+    book, is_in_order = selection.book_id, selection.is_in_order
     order = asked.order or ("book" if is_in_order else "relevance")
     page = result.page(order, asked.context, asked.offset, asked.limit, asked.max_chars)
     rest = None

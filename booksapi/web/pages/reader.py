@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 from flask import Blueprint, Response, redirect, request
 from werkzeug import Response as BaseResponse
 
+from booksapi.access import Permission
 from booksapi.api.render.highlights import patterns_of
 from booksapi.errors import BadRequest
 from booksapi.model import PERSONAL
 from booksapi.web.pages.layout import address, ask, ask_all, go_to, page
 from booksapi.web.pages.shelf import with_covers
+from booksapi.web.visit import visit
 
 pages = Blueprint("reader", __name__)
 
@@ -49,6 +51,12 @@ def _grouped(chapters: list[dict[str, Any]]) -> list[Group]:
     return [Group(f"{run[0]['chapter']}–{run[-1]['chapter']} · {run[0]['title']}", run) for run in runs]
 
 
+def _own_position(book: dict[str, Any]) -> str | None:
+    """Give the position, empty if there is none yet, to a visitor whose reading stores it. An archive has none."""
+    is_stored = visit().caller.grant.allows(Permission.MANAGE_BOOKS) and book.get("kind") != "chats"
+    return book.get("position", "") if is_stored else None
+
+
 @pages.get("/book/<book>")
 def book_page(book: str) -> BaseResponse:
     if book == PERSONAL:
@@ -56,7 +64,10 @@ def book_page(book: str) -> BaseResponse:
     info, q = ask("get_book", book=book), request.args.get("q", "")
     chapters = ask_all("get_toc", "chapters", book=info["id"], q=q)
     groups = [Group("", chapters)] if q else _grouped(chapters)  # what a filter leaves need not have its volumes
-    return page("book", book=with_covers([info])[0], q=q, groups=groups)
+    position, stopped_in = _own_position(info), None
+    if position:
+        (stopped_in,) = ask("get_toc", book=info["id"], from_chapter="position", to_chapter="position")["chapters"]
+    return page("book", book=with_covers([info])[0], q=q, groups=groups, position=position, stopped_in=stopped_in)
 
 
 @pages.get("/book/<book>/at/<ref>")
@@ -82,9 +93,11 @@ def reader(book: str, chapter: int) -> Response:
         return address("book", text["book"], place["chapter"], start=place.get("start")) if place else None
 
     is_continued = bool(text["paragraphs"]) and not text["paragraphs"][0]["ref"].endswith(":1")
+    info = ask("get_book", book=text["book"])
     return page(
         "reader",
-        book=ask("get_book", book=text["book"]),
+        book=info,
+        position=_own_position(info),
         text=text,
         patterns=patterns,
         previous=address("book", text["book"], chapter) if is_continued else leading_to(text["links"].get("previous")),

@@ -7,8 +7,10 @@ from flask import Blueprint, Response, request
 
 from booksapi.api.render.highlights import patterns_of
 from booksapi.errors import BadRequest, NotFound
+from booksapi.text.labels import distinct
 from booksapi.text.languages import is_cjk
 from booksapi.web.pages.layout import address, ask, ask_all, page
+from booksapi.web.pages.shelf import namesake_marks
 from booksapi.web.visit import visit
 
 pages = Blueprint("search", __name__)
@@ -88,11 +90,14 @@ def _results(state: dict[str, str], book: dict[str, Any] | None) -> dict[str, An
 def search() -> Response:
     state = {name: value for name in _STATE if (value := request.args.get(name, "").strip())}
     books = ask_all("list_books", "books")
-    values: dict[str, Any] = {"found": None, "error": None, "book": None, "leads": [], "bars": []}
+    values: dict[str, Any] = {"found": None, "error": None, "book": None, "is_in_order": False, "leads": [], "bars": []}
     try:
         if "book" in state:
-            values["book"] = ask("get_book", book=state["book"])
-            state["book"] = values["book"]["id"]
+            with visit().caller.view() as view:
+                selection = view.select(state["book"])
+            values["is_in_order"] = selection.is_in_order
+            if selection.book_id:
+                values["book"], state["book"] = ask("get_book", book=selection.book_id), selection.book_id
         else:
             state = {name: value for name, value in state.items() if name not in ("to_chapter", "first", "last")}
         if "q" in state:
@@ -104,4 +109,6 @@ def search() -> Response:
         return address("search", **{**state, "offset": None, "skip_books": None, **changes})
 
     status = values["error"].status if values["error"] else 200
-    return page("search", status, state=state, books={book["id"]: book for book in books}, changed=changed, **values)
+    series = sorted(distinct(book.get("series", "") for book in books))
+    values |= {"books": {book["id"]: book for book in books}, "series": series, "marks": namesake_marks()}
+    return page("search", status, state=state, changed=changed, **values)

@@ -7,6 +7,7 @@ from flask import Blueprint, Response, abort, request
 
 from booksapi.access import Permission
 from booksapi.errors import BooksApiError
+from booksapi.library.listing import telling_marks
 from booksapi.web.pages.layout import ask, page
 from booksapi.web.visit import site, visit
 
@@ -25,11 +26,20 @@ def with_covers(books: list[dict[str, Any]]) -> list[dict[str, Any]]:
     ]
 
 
+def namesake_marks() -> dict[str, str]:
+    """For each book whose title another has too, say by its id what tells it apart."""
+    with visit().caller.view() as view:
+        return {book_id: " · ".join(marks) for book_id, marks in telling_marks(view.books()).items()}
+
+
 def _shelf(results: list[dict[str, Any]]) -> Response:
-    q = request.args.get("q", "")
-    reply = ask("list_books", q=q, limit=_BOOKS_A_PAGE, offset=request.args.get("offset"))
+    q, series = request.args.get("q", ""), request.args.get("series")
+    reply = ask("list_books", q=q, series=series, limit=_BOOKS_A_PAGE, offset=request.args.get("offset"))
     books = with_covers(reply["books"])
-    return page("shelf", q=q, books=books, reply=reply, results=results, api_url=f"{visit().addresses.base}/api")
+    api_url = f"{visit().addresses.base}/api"
+    return page(
+        "shelf", q=q, series=series, books=books, marks=namesake_marks(), reply=reply, results=results, api_url=api_url
+    )
 
 
 @pages.get("/")

@@ -1,5 +1,6 @@
 // Conveniences only: every page works without them.
 
+const PAUSE_MILLISECONDS = 1500; // in scrolling, after which the place is kept
 const toast = document.getElementById("toast");
 
 async function copy(text) {
@@ -27,7 +28,7 @@ function stored(key, value) {
 }
 
 function setUpReader(article) {
-  const { book, title, at } = article.dataset;
+  const { book, at } = article.dataset;
   article.addEventListener("click", ({ target }) => {
     if (target.matches(".ref")) copy(`[@${book}/${target.textContent}] ${location.origin}${at}/${target.textContent}`);
   });
@@ -37,26 +38,50 @@ function setUpReader(article) {
       document.querySelector(`.turning [rel=${way}]`)?.click();
     }
   });
-  // Following a hit or a citation is looking something up, and does not move the bookmark.
-  const isLookingUp = location.hash && stored(`stopped ${book}`)?.hash !== location.hash;
+  keepThePlace(article);
+}
+
+// The browser remembers any page that is opened. The stored position is a spoiler guard, so only reading moves it.
+function keepThePlace(article) {
+  const { book, title, at, store } = article.dataset;
+  let { position } = article.dataset;
   const paragraphs = [...article.querySelectorAll("p[id]")];
-  const remember = () => {
-    const top = paragraphs.find((paragraph) => paragraph.getBoundingClientRect().bottom > 0);
-    if (top) stored(`stopped ${book}`, { title, href: `${at}/${top.lastElementChild.textContent}`, hash: `#${top.id}` });
-  };
-  if (!isLookingUp) {
-    remember();
-    let waiting;
-    addEventListener("scroll", () => {
-      clearTimeout(waiting);
-      waiting = setTimeout(remember, 200);
-    });
+  const refOf = (paragraph) => paragraph?.lastElementChild.textContent;
+  // Following a hit or a citation is looking something up, and does not move the bookmark.
+  const opened = `${at}/${refOf(paragraphs.find(({ id }) => `#${id}` === location.hash))}`;
+  if (location.hash && ![`${at}/${position}`, stored(`stopped ${book}`)?.href].includes(opened)) return;
+
+  function remember(hasRead) {
+    const ref = refOf(paragraphs.find((paragraph) => paragraph.getBoundingClientRect().bottom > 0));
+    if (!ref) return;
+    if (hasRead && store && ref !== position) {
+      position = ref;
+      const headers = { "Content-Type": "application/json" };
+      // If it fails, the next scroll tries again.
+      fetch(store, { method: "PATCH", headers, body: JSON.stringify({ position }), keepalive: true }).catch(() => {});
+    }
+    stored(`stopped ${book}`, { title, href: `${at}/${ref}`, position });
   }
+
+  let waiting = null;
+  function settle() {
+    clearTimeout(waiting);
+    waiting = null;
+    remember(true);
+  }
+  remember(false);
+  addEventListener("scroll", () => {
+    clearTimeout(waiting);
+    waiting = setTimeout(settle, PAUSE_MILLISECONDS);
+  });
+  addEventListener("pagehide", () => waiting && settle());
+  document.querySelector(".turning [rel=next]")?.addEventListener("click", settle);
 }
 
 function offerToResume(link) {
   const stopped = stored(`stopped ${link.dataset.resume}`);
-  if (stopped) {
+  // A position that was stored from elsewhere since is the later one.
+  if (stopped && (stopped.position ?? "") === link.dataset.position) {
     link.href = stopped.href;
     link.textContent = `${link.dataset.label}: ${stopped.title}`;
   }
