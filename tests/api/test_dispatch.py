@@ -117,5 +117,6 @@ def test_a_stale_api_version_gets_a_notice_and_the_call_still_runs(api):
 
 def test_api_version_changes_by_itself(monkeypatch):
     before = registry.api_version()
-    monkeypatch.delitem(registry.operations(), "trace")
+    fewer = {name: each for name, each in registry.operations().items() if name != "trace"}
+    monkeypatch.setattr(registry, "operations", lambda: fewer)
     assert registry.api_version.__wrapped__() != before
