@@ -6,7 +6,7 @@ import typer
 
 from booksapi.cli import terminal
 from booksapi.cli.library import as_owner, ask
-from booksapi.cli.options import JsonOption, LibraryOption
+from booksapi.cli.options import BOOKS_HELP, JsonOption, LibraryOption
 from booksapi.errors import BadRequest
 
 _SHOWN = (
@@ -32,7 +32,7 @@ def _print_details(book: dict[str, Any]) -> None:
 
 
 def edit(
-    books: Annotated[list[str], typer.Argument(metavar="BOOK...", help="Ids, or parts of titles.")],
+    books: Annotated[list[str], typer.Argument(metavar="BOOK...", help=BOOKS_HELP)],
     title: Annotated[str | None, typer.Option(help="The id stays as it is.")] = None,
     author: Annotated[
         list[str] | None, typer.Option(help="Instead of the present ones; repeat it for several.")
@@ -54,8 +54,6 @@ def edit(
     """Correct books' details, or store how far you have read. With no option, show them."""
     from booksapi.text.labels import label_key
 
-    if len(books) > 1 and (title or position):
-        raise BadRequest("bad_options", "--title and --position are for one book.", "Edit them one at a time.")
     same = {
         "title": title,
         "authors": author or None,
@@ -66,14 +64,15 @@ def edit(
     }
     unwanted, edited = set(map(label_key, untag or ())), []
     with as_owner(library) as caller:
-        found = [caller.ask("get_book", book=book) for book in books]  # so that a wrong name changes nothing
-        for place, book in enumerate(found):
-            tags = [each for each in (*book.get("tags", ()), *(tag or ())) if label_key(each) not in unwanted]
+        with caller.view() as view:  # first, so that a wrong name changes nothing
+            found = {book.id: book.info for name in books for book in view.select(name).books}
+        if len(found) > 1 and (title or position):
+            raise BadRequest("bad_options", "--title and --position are for one book.", "Edit them one at a time.")
+        for place, book in enumerate(found.values()):
+            tags = [each for each in (*book.details.tags, *(tag or ())) if label_key(each) not in unwanted]
             index = None if series_index is None else series_index + place
             edited.append(
-                caller.ask(
-                    "update_book", book=book["id"], series_index=index, tags=tags if tag or untag else None, **same
-                )
+                caller.ask("update_book", book=book.id, series_index=index, tags=tags if tag or untag else None, **same)
             )
             if not as_json:
                 _print_details(edited[-1])

@@ -11,6 +11,8 @@ def test_several_books_are_edited_at_once(api, cli):
     options = ["--series", "Mill", "--series-index", 1, "--tag", "new", "--untag", "old", "--json"]
     books = json.loads(cli.run("edit", "zenith", "ashes", *options).stdout)["books"]
     assert [(book["series_index"], book["tags"]) for book in books] == [(n, ["Kept, too", "new"]) for n in (1, 2)]
+    cli.run("edit", "series:mill", "--language", "en-GB")
+    assert api.get("/api/books", language="en-GB")["total"] == 2
     assert "position\t2:1\n" in cli.run("edit", "ash", "--private", "--position", "2:1", "--author", "Ida").stdout
     assert cli.run("books", "--series", "mill").stdout == (
         "zenith\tZenith\t\t3 ch.\tMill 1\nashes\tAshes\tIda\t3 ch.\tMill 2; private; read to 2:1\n"
