@@ -59,6 +59,12 @@ def test_a_metadata_opf_files_its_book_even_one_that_is_stored(api, cli, tmp_pat
     assert cli.imports(folder, "--new")[0]["book"]["series"] == "Farms"
 
 
+def test_a_damaged_metadata_opf_is_reported(api, cli, tmp_path):
+    write(tmp_path / "calibre/metadata.opf", "")
+    (result,) = cli.imports(write(tmp_path / "calibre/a.epub", story(metadata=CALIBRE)).parent)
+    assert result["book"]["series"] == "Farms" and "metadata.opf" in result["warnings"][0]
+
+
 def test_a_book_that_an_earlier_release_stored_gains_its_series(api):
     record_file = api.library.shelf.record_file(api.add(metadata=CALIBRE + "<dc:subject>Fruit</dc:subject>"))
     record = json.loads(record_file.read_bytes())

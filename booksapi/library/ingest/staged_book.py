@@ -31,6 +31,8 @@ def stage_book(source: Source, encoding: str | None, chosen: Details, folder: Pa
     sidecar = read_sidecar(source.sidecar) if source.sidecar else None
     book = read_book(copy, source.file_name, encoding, sidecar, is_title_chosen=bool(chosen.title))
     warnings = list(book.warnings)
+    if sidecar == Details():
+        warnings.append("The metadata.opf beside it is empty or damaged, so the book's own details were taken.")
     if left_out := source.left_out():
         warnings.append(f"{LEFT_OUT}: {listed(left_out, _MOST_LEFT_OUT_NAMED)}.")
     fields = {
