@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from booksapi.access import Grant
@@ -79,32 +79,38 @@ class NoteEditor:
         self._snapshot.release()
         return self._library.changing_notes()
 
-    def _check_may_rewrite(self, path: str, is_move: bool = False) -> None:
+    @property
+    def _may_only_add(self) -> bool:
+        return self._grant.rewritable_notes is not None
+
+    def _may_rewrite(self, path: str) -> bool:
         rewritable = self._grant.rewritable_notes
-        if rewritable is not None and (path not in rewritable or is_move):
+        return rewritable is None or path in rewritable
+
+    def _check_may_rewrite(self, path: str, is_move: bool = False) -> None:
+        if not self._may_rewrite(path) or (is_move and self._may_only_add):
             raise Forbidden("may_only_add", "That would change a note which you did not write.", _ONLY_ADD)
 
     def _may_mend(self, note: Note) -> bool:
-        """Tell whether the caller could rewrite a note that it can see, and so whether its move of another may."""
-        rewritable = self._grant.rewritable_notes
-        return rewritable is None or note.path in rewritable
+        """Tell whether a move may mend the links in a note: only if the caller could rewrite that note itself."""
+        return self._may_rewrite(note.path)
 
     def _check_is_no_second_note(self, book: str, path: str, content: str) -> None:
         """Keep a caller that may only add from getting round that with another note on the same subject."""
         notebook = self._library.vault.notebook(book)
-        if self._grant.rewritable_notes is None or notebook.find(path):
+        if not self._may_only_add or notebook.find(path):
             return
         index = notebook.index.refresh()
         for name in Note(book, path, content, "", 0).names:
             if namesakes := index.named(name):
                 raise Forbidden("may_only_add", f"{namesakes[0].path} is already about that.", _ONLY_ADD)
 
-    def _warnings(self, note: Note, previous: Note | None, linkable: list[str]) -> list[str]:
+    def _warnings(self, note: Note, linkable: list[str], already_checked: str, is_new: bool = False) -> list[str]:
         """Check a note that has been saved. Nothing here may fail the call, or its caller would save it again."""
         try:
             with self._snapshot:  # which turns the driver's errors into ours
                 graph = Graph(self._library.vault, linkable, for_hints=True)
-                return warnings_for(note, previous, graph, self._reader.citation_checker())
+                return warnings_for(note, graph, self._reader.citation_checker(), already_checked, is_new)
         except BooksApiError as error:
             return [f"{_NOT_CHECKED} {error.detail}"]
         except Exception:
@@ -121,8 +127,9 @@ class NoteEditor:
             note, previous = transaction.write(book, path, content, mode, if_revision)
         is_sent_again = previous is not None and mode != "append" and previous.revision == note.revision
         # The first reply may have been lost, and its warnings with it.
-        checked = replace(note, content="") if is_sent_again else previous
-        return Saved(note, self._warnings(note, checked, linkable), is_new=previous is None)
+        already_checked = previous.content if previous and not is_sent_again else ""
+        is_new = previous is None
+        return Saved(note, self._warnings(note, linkable, already_checked, is_new), is_new)
 
     def edit(self, book: str, path: str, edit: Edit, if_revision: str | None = None) -> Saved:
         """Make all the changes of an edit, and mend the links that its move would break; or make none."""
@@ -132,10 +139,10 @@ class NoteEditor:
         with self._changing() as transaction:
             if edit.restore:
                 note, warnings = self._library.updater.with_present_refs(notebook.old(path, edit.restore))
-                previous = replace(note, content="")  # so that all of it is checked
+                already_checked = ""
             else:
-                note = previous = notebook.read(path, if_revision)
-                warnings = []
+                note, warnings = notebook.read(path, if_revision), []
+                already_checked = note.content
             content, edit_warnings = edit.applied_to(note.content)
             warnings += edit_warnings
             if edit.restore:
@@ -146,7 +153,7 @@ class NoteEditor:
                 # Notes that the caller cannot see are not in this graph, and so stay as they are.
                 graph = Graph(self._library.vault, linkable)
                 note, mended = move_note(transaction, graph, note, edit.new_path, self._may_mend)
-        return Saved(note, warnings + self._warnings(note, previous, linkable), mended=mended)
+        return Saved(note, warnings + self._warnings(note, linkable, already_checked), mended=mended)
 
     def delete(self, book: str, path: str, if_revision: str | None, dry_run: bool) -> Note:
         """Delete a note, and return it as it was."""

@@ -78,14 +78,14 @@ def _link_problems(book: str, graph: Graph) -> Iterator[NoteProblem]:
             yield NoteProblem(note.path, "orphan", "No note links to it, and it links to none.")
 
 
-def warnings_for(note: Note, previous: Note | None, graph: Graph, checker: CitationChecker) -> list[str]:
-    """Say what is wrong with a note that was just saved in place of `previous`.
+def warnings_for(note: Note, graph: Graph, checker: CitationChecker, already_checked: str, is_new: bool) -> list[str]:
+    """Say what is wrong with a note that was just saved.
 
-    The citations that it had before, and links to notes not yet written, are left to `check_notes`.
+    The citations in `already_checked`, and links to notes not yet written, are left to `check_notes`.
     """
-    added = replace(note, content=newly_cited(previous.content, note.content)) if previous else note
+    added = replace(note, content=newly_cited(already_checked, note.content)) if already_checked else note
     problems = [*islice(checker.problems(added), _MOST_WARNINGS), *_front_matter_problems(note, graph)]
-    if previous is None:
+    if is_new:
         problems += _duplicates(note, graph)
     warnings = [problem.detail for problem in problems]
     if note.status not in STATUSES and not note.is_todo:
