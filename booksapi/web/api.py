@@ -1,6 +1,5 @@
 """The routes of the JSON API, made from the operations."""
 
-import re
 from functools import partial
 
 from flask import Flask, Response, g, request
@@ -16,8 +15,6 @@ from booksapi.web.replies import is_navigation, json_response, text_response, wa
 from booksapi.web.visit import site, visit
 
 _BY_NAME = "/api/books_api"
-# A chapter's title, a note's path and a todo's id may hold slashes.
-_PLACEHOLDER = re.compile(r"\{(?:(book)|(\w+))\}")
 
 
 def _named(routed: Operation | None) -> Operation | None:
@@ -60,6 +57,11 @@ def _answer(routed: Operation | None, /, **in_path: str) -> Response:
     return json_page(response.get_data(as_text=True), current.addresses.base) if is_navigation() else response
 
 
+def _flask_rule(path: str) -> str:
+    """Write a route's placeholders as Flask does. All but the book may hold slashes, as a note's path does."""
+    return path.replace("{book}", "<book>").replace("{", "<path:").replace("}", ">")
+
+
 def add_api(app: Flask) -> None:
     written = {route for operation in operations().values() if operation.writes for route in operation.routes}
     for operation in operations().values():
@@ -67,7 +69,7 @@ def add_api(app: Flask) -> None:
             method, path = route.split()
             # A reading operation takes POST too, for text too long for a URL.
             methods = [method, "POST"] if method == "GET" and f"POST {path}" not in written else [method]
-            rule = _PLACEHOLDER.sub(lambda found: f"<{found[1]}>" if found[1] else f"<path:{found[2]}>", path)
+            rule = _flask_rule(path)
             # /api takes an action too, since that is a natural guess.
             app.add_url_rule(rule, route, partial(_answer, None if path == "/api" else operation), methods=methods)
     app.add_url_rule(_BY_NAME, _BY_NAME, partial(_answer, None), methods=["GET", "POST", "PUT", "PATCH", "DELETE"])

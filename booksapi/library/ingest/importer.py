@@ -221,7 +221,11 @@ class Importer:
         return outcome, submit(Indexer.try_index, outcome.book.id) if outcome.book and not options.dry_run else None
 
     def run(self, sources: Sequence[Source], options: Options, processes: int = 0) -> Iterator[Outcome]:
-        """Yield an outcome for each source, in order, as soon as its book can be searched."""
+        """Yield an outcome for each source, in order, as soon as its book can be searched.
+
+        Sources pass through three queues. The processes split the next few and index the last few, while this one
+        commits them in order. Each queue is kept about as long as there are processes, which bounds the memory.
+        """
         self._check(sources, options)
         self._indexer.check_claim()
         with file_errors(), self._shelf.staging() as staging, workers(self._indexer, processes) as submit:

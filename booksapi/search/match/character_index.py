@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from booksapi.search.match.spans import Positions
-from booksapi.text.characters import SYMBOL, Codes, fold_table, kind_table
+from booksapi.text.characters import SYMBOL, UNSPACED, Codes, fold_table, kind_table
 
 Buckets = NDArray[np.uint16]
 
@@ -28,7 +28,7 @@ _SLICE_CHARS = 1 << 18
 def _bucket_table() -> Buckets:
     folded = fold_table()
     buckets = np.where(folded >= BUCKETS, _FIRST_SURROGATE + folded % _SURROGATES, folded).astype(np.uint16)
-    buckets[kind_table() < SYMBOL] = _UNLISTED
+    buckets[~np.isin(kind_table(), (SYMBOL, UNSPACED))] = _UNLISTED
     return buckets
 
 

@@ -58,7 +58,7 @@ def _find_pattern(stretch: Stretch, pattern: Pattern, deadline: Deadline) -> Spa
 
 
 class Scope:
-    """The text that one call may look at. All that the call reports comes from here, which is the spoiler guard."""
+    """The text that one call may look at. It ends at the spoiler guard, so nothing found in it gives more away."""
 
     def __init__(
         self, stretches: Iterable[Stretch], deadline: Deadline, speaker_filter: SpeakerFilter | None = None
