@@ -12,8 +12,8 @@ from booksapi.formats.html.page import read_html
 from booksapi.formats.markdown import linked_files, read_markdown
 from booksapi.formats.plain import read_plain
 from booksapi.formats.repairs import Repairs
+from booksapi.formats.structure.chapter_starts import Mark, marks_in_text
 from booksapi.formats.structure.chapters import split_chapters
-from booksapi.formats.structure.marks import Mark, marks_in_text
 from booksapi.formats.structure.pages import Flow, Page
 from booksapi.formats.zips import BookZip
 from booksapi.model import Book, Chapter, Details

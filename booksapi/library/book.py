@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 from functools import cached_property, partial
 
 from booksapi.library.cache import Caches
+from booksapi.library.database_snapshot import Snapshot
 from booksapi.library.outline import BLOCK_CHARS, Outline
-from booksapi.library.snapshot import Snapshot
 from booksapi.model import BookInfo, Paragraph, Ref
 from booksapi.search.deadline import Deadline
 from booksapi.search.index.lexemes import probes

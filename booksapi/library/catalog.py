@@ -14,9 +14,9 @@ from booksapi.errors import BadRequest, BooksApiError, NotFound, Unavailable, li
 from booksapi.library.book import OpenBook
 from booksapi.library.book_groups import BookGroup
 from booksapi.library.cache import Caches
+from booksapi.library.database_snapshot import Snapshot
 from booksapi.library.listing import in_order, telling_marks
 from booksapi.library.selection import SelectedBook, SelectionKind
-from booksapi.library.snapshot import Snapshot
 from booksapi.model import BOOK_ID, BookInfo, Probe
 from booksapi.storage.folder.records import Record
 from booksapi.storage.folder.shelf import Shelf

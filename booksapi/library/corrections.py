@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from booksapi.errors import BadRequest, shown
-from booksapi.library.places import Place
+from booksapi.library.ref_offsets import Place
 from booksapi.model import Details, Ref
 from booksapi.storage.folder.records import Record
 from booksapi.text.labels import distinct

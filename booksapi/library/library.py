@@ -11,6 +11,7 @@ from booksapi.errors import Unavailable
 from booksapi.files import file_errors
 from booksapi.library.cache import Caches
 from booksapi.library.catalog import RecentBooks
+from booksapi.library.database_snapshot import Snapshot
 from booksapi.library.editions.updates import Updater
 from booksapi.library.housekeeping import Housekeeper
 from booksapi.library.ingest.importer import Importer, Options, Outcome
@@ -19,7 +20,6 @@ from booksapi.library.ingest.indexer import Indexer
 from booksapi.library.ingest.processes import Processes, process_count, workers
 from booksapi.library.ingest.progress import ProgressLog
 from booksapi.library.ingest.sources import Source
-from booksapi.library.snapshot import Snapshot
 from booksapi.library.view import View
 from booksapi.notes.transaction import NoteTransaction, note_transaction
 from booksapi.notes.vault import Vault

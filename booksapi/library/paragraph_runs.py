@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from booksapi.library.places import Place
+from booksapi.library.ref_offsets import Place
 from booksapi.model import Paragraph
 from booksapi.text.sentences import cut_near
 

@@ -10,10 +10,10 @@ from booksapi.model import BookRef, Person
 from booksapi.search.deadline import Deadline
 from booksapi.search.match.block import Block
 from booksapi.search.people.arc.subject import Identity
+from booksapi.search.people.cast.joined_text import Story
 from booksapi.search.people.cast.languages import BlockNames, rules_for
 from booksapi.search.people.cast.names import NameRules
 from booksapi.search.people.cast.people import FoundPerson, bearer_of, main_people, people_called
-from booksapi.search.people.cast.story import Story
 from booksapi.search.query import Query
 from booksapi.text.characters import fold
 from booksapi.text.languages import is_cjk

@@ -22,7 +22,7 @@ from booksapi.search.match.speakers import SpeakerFilter
 from booksapi.search.people.arc.passages import Arc, arc_of
 from booksapi.search.people.arc.subject import Identity, Subject, subject_of
 from booksapi.search.people.leads import Lead, find_leads
-from booksapi.search.people.spellings.others import OtherSpelling, other_spellings
+from booksapi.search.people.spellings.other_spellings import OtherSpelling, other_spellings
 from booksapi.search.query import Query, Within, parse_query
 from booksapi.search.rank.pages import HitPage, Order, Searched, page_of
 from booksapi.search.rank.relevance import Rarities, rarities_in

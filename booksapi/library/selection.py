@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from booksapi.errors import BadRequest, NotFound
 from booksapi.library.book import OpenBook
 from booksapi.library.paragraph_runs import CutText, ParagraphRun, reach_within
-from booksapi.library.places import Place
+from booksapi.library.ref_offsets import Place
 from booksapi.model import BookInfo, ChapterInfo, Paragraph, Ref
 from booksapi.search.deadline import Deadline
 from booksapi.search.match.scope import Scope
@@ -179,7 +179,7 @@ class SelectedBook:
         count = _paragraphs_to_fill(max_chars, chapter)
         return _fitting(self._book.paragraphs_from(Ref(chapter.number, start), count, chapter.number), max_chars)
 
-    def read_round(self, ref: Ref, before: int, after: int, max_chars: int) -> Surroundings:
+    def read_around(self, ref: Ref, before: int, after: int, max_chars: int) -> Surroundings:
         """Read outwards from a ref, across chapter ends, for as long as the paragraphs fit."""
         self._check_guard(ref.chapter)
         self._book.outline.check_ref(ref)

@@ -11,6 +11,7 @@ from booksapi.errors import Unavailable
 from booksapi.formats.readers import read_cover
 from booksapi.library.catalog import Catalog, NamedBooks
 from booksapi.library.corrections import Correction
+from booksapi.library.database_snapshot import Snapshot
 from booksapi.library.digests import BookDigests
 from booksapi.library.housekeeping import DroppedConversation
 from booksapi.library.ingest.importer import Options, Outcome
@@ -24,7 +25,6 @@ from booksapi.library.search import SearchRequest, SearchResult
 from booksapi.library.selected_text import SelectedText
 from booksapi.library.selection import ChapterName, SelectedBook, Selection
 from booksapi.library.selector import Selector
-from booksapi.library.snapshot import Snapshot
 from booksapi.model import BookInfo
 from booksapi.search.deadline import Deadline
 from booksapi.search.query import Query

@@ -52,8 +52,8 @@ class _LinkTarget:
 class Graph:
     """The links among the notes of some books, as they are now."""
 
-    def __init__(self, vault: Vault, books: Iterable[str], for_hints: bool = False) -> None:
-        self._vault, self._books, self._for_hints = vault, list(books), for_hints
+    def __init__(self, vault: Vault, books: Iterable[str], may_be_stale: bool = False) -> None:
+        self._vault, self._books, self._may_be_stale = vault, list(books), may_be_stale
         self._indexes: dict[str, NoteIndex] = {}
         self._moves: dict[str, dict[str, dict[str, str]]] = {}  # by book
         self._replaced: dict[NoteAddress, Note] = {}
@@ -67,7 +67,7 @@ class Graph:
     def index(self, book: str) -> NoteIndex:
         """Give a book's index, which is refreshed the first time that this graph needs it."""
         if book not in self._indexes:
-            self._indexes[book] = self._vault.notebook(book).index.refresh(self._for_hints)
+            self._indexes[book] = self._vault.notebook(book).index.refresh(self._may_be_stale)
         return self._indexes[book]
 
     def notes(self) -> Iterator[Note]:

@@ -139,15 +139,15 @@ class NoteIndex:
             except OSError:
                 self._forget(name)
 
-    def refresh(self, for_hints: bool = False) -> "NoteIndex":
+    def refresh(self, may_be_stale: bool = False) -> "NoteIndex":
         """Catch up with the folder.
 
-        Looking at thousands of files would slow every search and write, so `for_hints` may miss a name added by hand
-        for a few seconds. It never misses a change made through the API.
+        Looking at thousands of files would slow every search and write, so with `may_be_stale` a name added by hand may
+        be missed for a few seconds. A change made through the API is never missed.
         """
         with self._lock:
             is_scan_recent = time.monotonic() - self._scanned_at < _HINT_SECONDS
-            if for_hints and is_scan_recent and len(self._stamps) > _ALWAYS_SCANNED:
+            if may_be_stale and is_scan_recent and len(self._stamps) > _ALWAYS_SCANNED:
                 self._follow_log()
             else:
                 self._scan()

@@ -12,9 +12,9 @@ from booksapi.errors import BadRequest
 from booksapi.model import Ref
 from booksapi.search.match.alignment import Fit, fit_parts, letters_in, likely_places
 from booksapi.search.match.block import Block, Stretch
+from booksapi.search.match.quote_wording import Wording, is_inside_word, spelled_plainly, uncut
 from booksapi.search.match.scope import Scope
 from booksapi.search.match.spans import Spans
-from booksapi.search.match.wording import Wording, is_inside_word, spelled_plainly, uncut
 from booksapi.search.query import MAX_QUERY_CHARS, phrase
 from booksapi.search.rank.windows import text_and_lines, widened
 from booksapi.text.characters import SYMBOL, codes_of, kind_table
@@ -91,7 +91,7 @@ def is_quoted_in(quote: str, cited: str, before: str = "", after: str = "") -> b
 
 def _is_quoted_at(block: Block, fit: Fit, quote: str) -> bool:
     """Tell whether the quote is true of the text that it was fitted to."""
-    floor, ceiling = block.chapter_round(fit.start)
+    floor, ceiling = block.chapter_bounds(fit.start)
     before = block.text(max(floor, fit.start - _MARGIN), fit.start)
     after = block.text(fit.end, min(ceiling, fit.end + _MARGIN))
     return is_quoted_in(quote, block.text(fit.start, fit.end), before, after)
@@ -120,7 +120,7 @@ def _passage(block: Block, fit: Fit, is_exact: bool, is_true: bool) -> Passage:
 
 def _with_same_punctuation(block: Block, fit: Fit, quote: str) -> Fit | None:
     """Widen a fit to the quote's punctuation, if white space is all that differs between them."""
-    floor, ceiling = block.chapter_round(fit.start)
+    floor, ceiling = block.chapter_bounds(fit.start)
     start, end = max(floor, fit.start - _MARGIN), min(ceiling, fit.end + _MARGIN)
     wanted = letters_in(codes_of(quote), with_punctuation=True).text
     written = letters_in(block.codes[start:end], with_punctuation=True, offset=start)

@@ -10,7 +10,7 @@ from booksapi.access import AGENT, Permission
 from booksapi.api.prompts import INSTRUCTIONS
 from booksapi.api.registry import link
 from booksapi.api.render.openapi import openapi
-from booksapi.web.visit import Visit, site, visit
+from booksapi.web.request_context import Visit, site, visit
 
 _LLMS = """# booksapi
 

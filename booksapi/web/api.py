@@ -12,7 +12,7 @@ from booksapi.errors import WrongMethod
 from booksapi.web.arguments import form_pairs, read_body, take_common
 from booksapi.web.pages.layout import json_page
 from booksapi.web.replies import is_navigation, json_response, text_response, wants_text
-from booksapi.web.visit import site, visit
+from booksapi.web.request_context import site, visit
 
 _BY_NAME = "/api/books_api"
 

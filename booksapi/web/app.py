@@ -21,7 +21,7 @@ from booksapi.web.middleware import with_headers_and_log
 from booksapi.web.pages import add_pages
 from booksapi.web.pages.layout import error_page
 from booksapi.web.replies import as_ours, is_navigation, json_response, problem_response
-from booksapi.web.visit import Site
+from booksapi.web.request_context import Site
 
 
 def _health(library: OpenLibrary) -> Response:

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from booksapi.api.registry import Link, Parameters, Reply, link
-from booksapi.library.places import Place
+from booksapi.library.ref_offsets import Place
 from booksapi.library.search import SearchResult
 from booksapi.library.selection import SelectedBook, Selection
 from booksapi.model import Ref

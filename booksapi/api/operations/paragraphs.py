@@ -14,7 +14,7 @@ from booksapi.api.parameters import (
 )
 from booksapi.api.registry import Link, Parameters, Reply, again, operation
 from booksapi.library.paragraph_runs import ParagraphPiece
-from booksapi.library.places import Place
+from booksapi.library.ref_offsets import Place
 from booksapi.library.selection import MOST_PARAGRAPHS, SelectedBook
 from booksapi.library.view import View
 from booksapi.model import LARGEST_MAX_CHARS, Ref
@@ -126,7 +126,7 @@ def _context(book: SelectedBook, pieces: list[ParagraphPiece], rest: Link | None
 
 
 def _by_paragraphs(book: SelectedBook, centre: Ref, asked: ReadContext) -> Context:
-    page, previous, following, cut_after = book.read_round(centre, asked.before, asked.after, asked.max_chars)
+    page, previous, following, cut_after = book.read_around(centre, asked.before, asked.after, asked.max_chars)
     stride = min(max(asked.before + asked.after, _SHORTEST_STRIDE), MOST_PARAGRAPHS)
 
     def leading_to(ref: Ref, before: int, after: int) -> Link:

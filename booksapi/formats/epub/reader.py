@@ -15,9 +15,9 @@ from booksapi.formats.epub.package import PAGE_SUFFIXES, ManifestItem, Package, 
 from booksapi.formats.html.markup import MALFORMED, is_well_formed, note_if_malformed, soup_of
 from booksapi.formats.html.page import read_page
 from booksapi.formats.repairs import Repairs
+from booksapi.formats.structure.chapter_starts import Mark, chapter_marks
 from booksapi.formats.structure.chapters import letters, split_chapters
 from booksapi.formats.structure.lines import plain_lines
-from booksapi.formats.structure.marks import Mark, chapter_marks
 from booksapi.formats.structure.pages import Flow, Page, only_pictures
 from booksapi.formats.zips import BookZip
 from booksapi.model import Book

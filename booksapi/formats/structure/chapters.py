@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile, zip_longest
 
 from booksapi.formats.repairs import Repairs
+from booksapi.formats.structure.chapter_starts import TITLE_LINES, Mark
 from booksapi.formats.structure.headings import heading_of
 from booksapi.formats.structure.lines import LONGEST_HEADING, LONGEST_ORNAMENT, WIDE, Joint, Line
-from booksapi.formats.structure.marks import TITLE_LINES, Mark
 from booksapi.formats.structure.paragraphs import Joiner
 from booksapi.model import Chapter
 from booksapi.text.characters import fold

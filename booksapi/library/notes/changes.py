@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from booksapi.access import Grant
 from booksapi.errors import BooksApiError, Forbidden
+from booksapi.library.database_snapshot import Snapshot
 from booksapi.library.notes.lint import warnings_for
 from booksapi.library.notes.reader import NoteReader
-from booksapi.library.snapshot import Snapshot
 from booksapi.notes.edits import with_fields, with_section_extended, with_text_replaced
 from booksapi.notes.graph import Graph
 from booksapi.notes.moves import move_note
@@ -109,7 +109,7 @@ class NoteEditor:
         """Check a note that has been saved. Nothing here may fail the call, or its caller would save it again."""
         try:
             with self._snapshot:  # which turns the driver's errors into ours
-                graph = Graph(self._library.vault, linkable, for_hints=True)
+                graph = Graph(self._library.vault, linkable, may_be_stale=True)
                 return warnings_for(note, graph, self._reader.citation_checker(), already_checked, is_new)
         except BooksApiError as error:
             return [f"{_NOT_CHECKED} {error.detail}"]

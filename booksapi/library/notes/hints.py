@@ -35,7 +35,7 @@ class NoteHints:
 
     @cached_property
     def _recent_graph(self) -> Graph:
-        return Graph(self._vault, self._books, for_hints=True)
+        return Graph(self._vault, self._books, may_be_stale=True)
 
     def _named(self, name: str, graph: Graph) -> list[Note]:
         return [note for book in self._books for note in graph.index(book).named(name_key(name), recheck=True)]

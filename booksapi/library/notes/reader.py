@@ -7,10 +7,10 @@ from booksapi.access import Grant, Permission
 from booksapi.errors import BadRequest, NotFound, shown
 from booksapi.library.catalog import Catalog, NamedBooks
 from booksapi.library.notes.citation_check import CitationChecker, NoteProblem
+from booksapi.library.notes.embeddings import NearestNotes, nearest_notes
 from booksapi.library.notes.filters import NoteFilter, is_spoiler
 from booksapi.library.notes.hints import NoteHints
 from booksapi.library.notes.lint import check_notes
-from booksapi.library.notes.meaning import NearestNotes, nearest_notes
 from booksapi.library.notes.recall import NoteGroup, Recalled, recall
 from booksapi.library.selection import ChapterName, SpoilerGuard
 from booksapi.library.selector import Selector
@@ -112,7 +112,7 @@ class NoteReader:
 
     def recent_paths(self, book: str) -> list[str]:
         """List the paths of a book's notes quickly. One that was just added by hand may be missing."""
-        return list(self._vault.notebook(book).index.refresh(for_hints=True).notes)
+        return list(self._vault.notebook(book).index.refresh(may_be_stale=True).notes)
 
     def find(self, book: str, path: str, revision: str | None = None, to_chapter: ChapterName | None = None) -> Note:
         """Find a note by its path, or by a name that a link would find it by; at an earlier revision if asked."""

@@ -56,7 +56,7 @@ class TodoList:
     def recent_ids(self) -> list[str]:
         """List the ids quickly. That of a todo that was just added by hand may be missing."""
         return [
-            _id_of(note.path) for note in self._notebook.index.refresh(for_hints=True).notes.values() if note.is_todo
+            _id_of(note.path) for note in self._notebook.index.refresh(may_be_stale=True).notes.values() if note.is_todo
         ]
 
     def listed(

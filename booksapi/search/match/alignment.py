@@ -152,7 +152,7 @@ def fit_parts(stretch: Stretch, likely_start: int, parts: list[str]) -> Fit | No
     """Fit the longest part near its likely start, and the others before and after it, all in one chapter."""
     block, longest = stretch.block, max(parts, key=len)
     middle = min(max(likely_start + len(longest) // 2, stretch.start), stretch.end - 1)
-    floor, ceiling = block.chapter_round(middle)
+    floor, ceiling = block.chapter_bounds(middle)
     margin = _MARGIN + len(longest) // _CHARS_PER_MARGIN
     earliest = max(floor, likely_start - margin)
     latest = min(ceiling, max(floor, likely_start + len(longest) + margin))

@@ -122,12 +122,12 @@ class Block:
         """Give each position's chapter, as an index into `chapter_starts` and `chapter_numbers`."""
         return self.chapter_starts.searchsorted(positions, "right") - 1
 
-    def chapter_round(self, position: int) -> tuple[int, int]:
+    def chapter_bounds(self, position: int) -> tuple[int, int]:
         """Give the start of the chapter that holds this position, and the start of the next."""
         following = bisect_right(self._chapter_starts, position)
         return self._chapter_starts[following - 1], self._chapter_starts[following]
 
-    def paragraph_round(self, position: int) -> tuple[int, int]:
+    def paragraph_bounds(self, position: int) -> tuple[int, int]:
         """Give the start and the end of the paragraph that holds this position."""
         following = bisect_right(self._paragraph_starts, position)
         return self._paragraph_starts[following - 1], self._paragraph_starts[following] - 1

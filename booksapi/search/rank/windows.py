@@ -54,7 +54,7 @@ class Window(NamedTuple):
 
 def _best_cut(block: Block, first: int, last: int, ideal: int) -> int:
     """Choose where to cut a chapter between `first` and `last`. Which chapters lie beside it makes no difference."""
-    floor, ceiling = block.chapter_round(first)
+    floor, ceiling = block.chapter_bounds(first)
     base = max(first - _MARGIN, floor)
     text = block.text(base, min(last + _MARGIN, ceiling))
     return base + cut_near(text, first - base, last - base, ideal - base)
@@ -67,7 +67,7 @@ def _farthest(context: int) -> int:
 
 def widened(block: Block, start: int, end: int, context: int, room: int) -> tuple[int, int]:
     """Add about `context` characters on either side of a span, inside its chapter and, if it can be, within `room`."""
-    floor, ceiling = block.chapter_round(start)
+    floor, ceiling = block.chapter_bounds(start)
     most = max(0, min(_farthest(context), (room - end + start) // 2))
     ideal = min(context, most)
     least = ideal - ideal // _LEEWAY
@@ -81,14 +81,14 @@ def widened(block: Block, start: int, end: int, context: int, room: int) -> tupl
 
 def _to_the_close(block: Block, start: int, end: int, context: int, room: int) -> int:
     """Carry a window on to its paragraph's close if that is a few words away. A reader takes it for whole anyway."""
-    _, close = block.paragraph_round(end - 1)
+    _, close = block.paragraph_bounds(end - 1)
     is_near = end < close <= end + min(context, _MOST_CHARS_TO_THE_CLOSE)
     return close if is_near and close - start <= room else end
 
 
 def offset_if_long(block: Block, position: int) -> int | None:
     """Give a position's offset in its paragraph, if that is too long for its ref to be enough."""
-    opening, close = block.paragraph_round(position)
+    opening, close = block.paragraph_bounds(position)
     return position - opening if close - opening > _LONG_PARAGRAPH else None
 
 
@@ -168,7 +168,7 @@ class Entries:
     def _unshown(self, matches: list[tuple[int, int]], end: int) -> tuple[int, int | None]:
         """Count the matches of one paragraph that lie beyond a position, and give the offset of the first."""
         starts = [match_start for match_start, match_end in matches if match_end > end]
-        return (len(starts), starts[0] - self.found.block.paragraph_round(starts[0])[0]) if starts else (0, None)
+        return (len(starts), starts[0] - self.found.block.paragraph_bounds(starts[0])[0]) if starts else (0, None)
 
     def window(self, entry: int) -> Window:
         """Make the text and the refs that one entry shows."""
@@ -198,7 +198,7 @@ class Entries:
         With `near_only`, the first that would stand apart is left unshown, and so are the rest.
         """
         block, matches = self.found.block, self._matches_of(self._hits_of(entry).stop - 1)
-        opening, close = block.paragraph_round(matches[0][0])
+        opening, close = block.paragraph_bounds(matches[0][0])
         spans, offsets = [window.span], []
         room -= window.span[1] - window.span[0] - len(window.text)  # white space that a longer text would keep
         for match_start, match_end in matches:

@@ -16,7 +16,7 @@ from booksapi.access import Permission
 from booksapi.api.render.highlights import Pattern, highlighted
 from booksapi.errors import BooksApiError
 from booksapi.model import LARGEST_LIMIT
-from booksapi.web.visit import site, visit
+from booksapi.web.request_context import site, visit
 
 HERE = Path(__file__).parent
 _CHINESE: dict[str, str] = json.loads((HERE / "zh.json").read_bytes())

@@ -17,7 +17,7 @@ from booksapi.model import LARGEST_MAX_CHARS
 from booksapi.web.arguments import MAX_BODY_BYTES
 from booksapi.web.pages.layout import ask, go_to, page
 from booksapi.web.pages.markdown import note_address, rendered
-from booksapi.web.visit import visit
+from booksapi.web.request_context import visit
 
 pages = Blueprint("notes", __name__)
 

@@ -13,7 +13,7 @@ from booksapi.errors import BadRequest
 from booksapi.model import PERSONAL
 from booksapi.web.pages.layout import address, ask, ask_all, go_to, page
 from booksapi.web.pages.shelf import with_covers
-from booksapi.web.visit import visit
+from booksapi.web.request_context import visit
 
 pages = Blueprint("reader", __name__)
 

@@ -11,7 +11,7 @@ from booksapi.text.labels import distinct
 from booksapi.text.languages import is_cjk
 from booksapi.web.pages.layout import address, ask, ask_all, page
 from booksapi.web.pages.shelf import namesake_marks
-from booksapi.web.visit import visit
+from booksapi.web.request_context import visit
 
 pages = Blueprint("search", __name__)
 

@@ -9,7 +9,7 @@ from booksapi.access import Permission
 from booksapi.errors import BooksApiError
 from booksapi.library.listing import telling_marks
 from booksapi.web.pages.layout import ask, page
-from booksapi.web.visit import site, visit
+from booksapi.web.request_context import site, visit
 
 pages = Blueprint("shelf", __name__)
 

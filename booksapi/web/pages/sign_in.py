@@ -7,8 +7,8 @@ from werkzeug import Response as BaseResponse
 
 from booksapi.errors import Unavailable
 from booksapi.web.pages.layout import HERE, address, ask, error_page, go_to, page
+from booksapi.web.request_context import site, visit
 from booksapi.web.sessions import SESSION_COOKIE, SESSION_SECONDS
-from booksapi.web.visit import site, visit
 
 pages = Blueprint("sign_in", __name__)
 

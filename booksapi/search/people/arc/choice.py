@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 from operator import sub
 
+from booksapi.search.people.arc.excerpt_scores import Point, Worth
 from booksapi.search.people.arc.excerpts import Excerpt, sentences_after
-from booksapi.search.people.arc.worth import Point, Worth
 
 # Reading a passage costs this many units besides its own, which keeps an arc from being a heap of fragments.
 _UNITS_PER_PASSAGE = 40

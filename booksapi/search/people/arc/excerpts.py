@@ -64,7 +64,7 @@ class Excerpt:
         gap = later.start - self.end
         if later.stretch != self.stretch or gap > _LONGEST_BRIDGE:
             return None
-        if self.block.paragraph_round(self.end - 1)[1] <= later.start:
+        if self.block.paragraph_bounds(self.end - 1)[1] <= later.start:
             return None
         return max(gap, later.start - later.end)
 
@@ -135,7 +135,7 @@ def _excerpts_of_piece(
         yield Excerpt(block, stretch, chapter, start + first, start + last, *texts, inside, is_taken_back)
 
 
-def excerpts_round(block: Block, stretch: int, mentions: Spans, unit: int) -> Iterator[Excerpt]:
+def excerpts_around(block: Block, stretch: int, mentions: Spans, unit: int) -> Iterator[Excerpt]:
     """Yield excerpts that hold all the mentions, in reading order. One may run on into the next."""
     reach = _READ_ROUND * unit
     piece: list[tuple[int, int]] = []
@@ -144,7 +144,7 @@ def excerpts_round(block: Block, stretch: int, mentions: Spans, unit: int) -> It
         if piece and first >= end:
             yield from _excerpts_of_piece(block, stretch, start, end, piece, unit)
             piece = []
-        floor, ceiling = block.chapter_round(first)
+        floor, ceiling = block.chapter_bounds(first)
         if not piece:
             start = max(floor, first - reach)
         piece.append((first, last))
@@ -156,7 +156,7 @@ def excerpts_round(block: Block, stretch: int, mentions: Spans, unit: int) -> It
 def sentences_after(excerpt: Excerpt, limit: int, unit: int) -> Iterator[Excerpt]:
     """Yield the next few sentences up to a position. They may go on about the subject as "he" or "she"."""
     block = excerpt.block
-    _, ceiling = block.chapter_round(excerpt.start)
+    _, ceiling = block.chapter_bounds(excerpt.start)
     end = min(limit, ceiling - 1)
     written = block.text(excerpt.end, min(end, excerpt.end + _READ_ROUND * unit))
     ends = sentence_ends(written)

@@ -11,9 +11,9 @@ from booksapi.search.match.block import Block
 from booksapi.search.match.matcher import Found, nearest, neighbourhoods
 from booksapi.search.match.spans import Spans, outermost, united
 from booksapi.search.people.arc.choice import all_if_they_fit, most_telling, with_sequels
-from booksapi.search.people.arc.excerpts import Excerpt, excerpts_round
+from booksapi.search.people.arc.excerpt_scores import Appraiser
+from booksapi.search.people.arc.excerpts import Excerpt, excerpts_around
 from booksapi.search.people.arc.subject import Subject
-from booksapi.search.people.arc.worth import Appraiser
 from booksapi.search.rank.windows import offset_if_long
 from booksapi.text.characters import PARAGRAPH_BREAK
 
@@ -53,7 +53,7 @@ def _excerpts_in(subject: Subject, stretch: int, unit: int) -> list[Excerpt]:
     companions = found.by_term[1 : len(subject.query.wanted)]
     areas = neighbourhoods(found.block, found.matches, subject.within) if companions else None
     by_term = [found.matches, *(nearest(found.matches, areas, others) for others in companions if areas)]
-    excerpts = list(excerpts_round(found.block, stretch, outermost(united(by_term)), unit))
+    excerpts = list(excerpts_around(found.block, stretch, outermost(united(by_term)), unit))
     if companions:
         for excerpt in excerpts:
             excerpt.has_every_term = all(_holds_one(spans, excerpt) for spans in (found.matches, *companions))

@@ -13,7 +13,7 @@ _SHORT_PARTS = 4
 def sentence_at(rules: NameRules, place: int) -> tuple[str, int]:
     """Give the sentence that holds a place, cut at pauses if it is long, and the place's offset in it."""
     most = rules.sentence_chars
-    text, offset = rules.story.paragraph_round(place, 2 * most)
+    text, offset = rules.story.paragraph_around(place, 2 * most)
     ends = [0, *sentence_ends(text), len(text)]
     start = max(end for end in ends if end <= offset)
     end = min((end for end in ends if end > offset and end - start >= most // _SHORT_PARTS), default=len(text))

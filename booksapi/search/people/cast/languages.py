@@ -8,8 +8,8 @@ from booksapi.search.people.cast.chinese.rules import ChineseRules
 from booksapi.search.people.cast.chinese.statements import Statement, read_statements
 from booksapi.search.people.cast.english.forms import NO_FORMS, Forms, read_forms
 from booksapi.search.people.cast.english.rules import EnglishRules
+from booksapi.search.people.cast.joined_text import Story
 from booksapi.search.people.cast.names import NameRules
-from booksapi.search.people.cast.story import Story
 from booksapi.text.languages import is_cjk
 
 _BYTES_PER_STATEMENT, _BYTES_PER_FORM, _BYTES_PER_MENTION = 400, 450, 5

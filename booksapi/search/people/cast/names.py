@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Protocol
 
-from booksapi.search.people.cast.story import Places, Story
+from booksapi.search.people.cast.joined_text import Places, Story
 
 
 class Owner(NamedTuple):

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from booksapi.search.match.scope import Scope
-from booksapi.search.people.spellings.company import LEAST_CHARS, Company
+from booksapi.search.people.spellings.neighbours import LEAST_CHARS, Company
 from booksapi.search.people.spellings.slip import LEAST_USUAL_COUNT, Slip
 from booksapi.search.people.spellings.variants import Variant, variants_of
 from booksapi.search.query import phrase

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from booksapi.search.match.block import Stretch
 from booksapi.search.match.scope import Scope
 from booksapi.search.match.spans import Positions
-from booksapi.search.people.spellings.company import nearby_chapters
+from booksapi.search.people.spellings.neighbours import nearby_chapters
 from booksapi.search.query import phrase
 from booksapi.search.suggest.likeness import look_alikes_of, shared_corners, sounds_like
 from booksapi.text.characters import UNSPACED, Codes, fold_table, kind_table

@@ -10,7 +10,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from booksapi.search.match.scope import Scope, count_forms
-from booksapi.search.people.spellings.company import Company
+from booksapi.search.people.spellings.neighbours import Company
 from booksapi.search.people.spellings.slip import LEAST_USUAL_COUNT, Slip
 from booksapi.search.query import phrase
 from booksapi.text.common_words import ENGLISH

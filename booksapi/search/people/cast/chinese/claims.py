@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from booksapi.search.people.cast.chinese import words
+from booksapi.search.people.cast.chinese.name_evidence import SHORTEST_NAME, neighbours
 from booksapi.search.people.cast.chinese.persons import ChinesePersons
-from booksapi.search.people.cast.chinese.signs import SHORTEST_NAME, neighbours
 from booksapi.search.people.cast.chinese.statements import Statement
-from booksapi.search.people.cast.memo import once_per_name
+from booksapi.search.people.cast.memoize import once_per_name
 from booksapi.search.people.cast.names import Owner
 from booksapi.text.characters import fold
 
@@ -44,7 +44,7 @@ class StatedNames:
         if statement.surname:
             return statement.surname + statement.given
         if statement.given:
-            nearby, offset = persons.story.paragraph_round(statement.position, _FAMILY_REACH)
+            nearby, offset = persons.story.paragraph_around(statement.position, _FAMILY_REACH)
             earlier = fold(nearby[:offset])
             names = [name for name in self._names_ending_in(statement.given) if name[0] in earlier]
         else:

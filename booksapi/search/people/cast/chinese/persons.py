@@ -8,10 +8,10 @@ from itertools import islice
 import numpy as np
 
 from booksapi.search.people.cast.chinese import words
-from booksapi.search.people.cast.chinese.signs import SHORTEST_NAME, Signs, neighbours, signs_of
+from booksapi.search.people.cast.chinese.name_evidence import SHORTEST_NAME, Signs, neighbours, signs_of
 from booksapi.search.people.cast.chinese.statements import Statement, subjects_of
-from booksapi.search.people.cast.memo import once_per_name
-from booksapi.search.people.cast.story import Places, Story
+from booksapi.search.people.cast.joined_text import Places, Story
+from booksapi.search.people.cast.memoize import once_per_name
 from booksapi.search.people.whole_names import is_bound
 from booksapi.text.characters import UNSPACED, codes_of, kind_table, text_of
 from booksapi.text.common_words import CHINESE, PARTICLES, SELDOM_FIRST, SELDOM_LAST

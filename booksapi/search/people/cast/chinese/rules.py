@@ -7,13 +7,13 @@ import numpy as np
 
 from booksapi.search.people.cast.chinese import words
 from booksapi.search.people.cast.chinese.claims import StatedNames, epithets_of, owners_of_epithet
+from booksapi.search.people.cast.chinese.name_evidence import SHORTEST_NAME, signs_of, subjects_of_acts
 from booksapi.search.people.cast.chinese.persons import ChinesePersons, is_titled
-from booksapi.search.people.cast.chinese.signs import SHORTEST_NAME, signs_of, subjects_of_acts
 from booksapi.search.people.cast.chinese.statements import Statement, subjects_of
 from booksapi.search.people.cast.chinese.titles import TitledNames
-from booksapi.search.people.cast.memo import once_per_name
+from booksapi.search.people.cast.joined_text import Places, Story, share_near
+from booksapi.search.people.cast.memoize import once_per_name
 from booksapi.search.people.cast.names import Owner
-from booksapi.search.people.cast.story import Places, Story, share_near
 from booksapi.text.characters import fold
 
 # Two names keep company if they stand within about a chapter of each other.

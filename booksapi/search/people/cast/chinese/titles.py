@@ -6,11 +6,11 @@ import numpy as np
 
 from booksapi.search.people.cast.chinese import words
 from booksapi.search.people.cast.chinese.claims import StatedNames
+from booksapi.search.people.cast.chinese.name_evidence import SHORTEST_NAME, neighbours
 from booksapi.search.people.cast.chinese.persons import ChinesePersons
-from booksapi.search.people.cast.chinese.signs import SHORTEST_NAME, neighbours
-from booksapi.search.people.cast.memo import once_per_name
+from booksapi.search.people.cast.joined_text import Places, distances, share_near
+from booksapi.search.people.cast.memoize import once_per_name
 from booksapi.search.people.cast.names import Owner
-from booksapi.search.people.cast.story import Places, distances, share_near
 
 _ADDRESSES = words.OFFICES | words.OF_MEN | words.OF_WOMEN
 _LEAST_MENTIONS = 10

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from booksapi.search.people.cast.english import words
 from booksapi.search.people.cast.english.forms import NOT_SIGHTED, Forms, Sign
-from booksapi.search.people.cast.memo import once_per_name
-from booksapi.search.people.cast.story import Places, Story
+from booksapi.search.people.cast.joined_text import Places, Story
+from booksapi.search.people.cast.memoize import once_per_name
 from booksapi.search.people.whole_names import is_mostly_capitalised
 
 # A person speaks in this share of their mentions at least; and follows "in" or "at", or an article, in these at most.

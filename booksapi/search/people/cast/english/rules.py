@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from booksapi.search.people.cast.english import words
 from booksapi.search.people.cast.english.forms import Forms
 from booksapi.search.people.cast.english.persons import EnglishPersons, parts_of
-from booksapi.search.people.cast.memo import once_per_name
+from booksapi.search.people.cast.joined_text import Places, Story, share_near
+from booksapi.search.people.cast.memoize import once_per_name
 from booksapi.search.people.cast.names import Owner
-from booksapi.search.people.cast.story import Places, Story, share_near
 from booksapi.text.characters import fold
 
 # Of the people whom a short form could mean, one must have this share of the mentions.

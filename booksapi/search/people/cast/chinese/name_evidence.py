@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from booksapi.search.people.cast.chinese import words
-from booksapi.search.people.cast.story import Places, Story
+from booksapi.search.people.cast.joined_text import Places, Story
 from booksapi.text.characters import UNSPACED, kind_table, text_of
 
 SHORTEST_NAME, LONGEST_NAME = 2, 6

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from booksapi.search.match.block import Stretch
 from booksapi.search.match.scope import Scope
 from booksapi.search.match.spans import Positions
-from booksapi.search.people.cast.memo import once_per_name
+from booksapi.search.people.cast.memoize import once_per_name
 from booksapi.search.query import phrase
 from booksapi.text.characters import PARAGRAPH_BREAK, Codes, fold_table
 
@@ -65,10 +65,10 @@ class Story:
         stretch, position = self.locate(place)
         return stretch.block.text(position, min(position + length, stretch.end))
 
-    def paragraph_round(self, place: int, reach: int) -> tuple[str, int]:
+    def paragraph_around(self, place: int, reach: int) -> tuple[str, int]:
         """Give what its paragraph holds within reach of a place, and the place's offset in that text."""
         stretch, position = self.locate(place)
-        start, following = stretch.block.chapter_round(position)
+        start, following = stretch.block.chapter_bounds(position)
         before = stretch.block.text(max(start, position - reach), position).rpartition(PARAGRAPH_BREAK)[2]
         after = stretch.block.text(position, min(following - 1, position + reach)).partition(PARAGRAPH_BREAK)[0]
         return before + after, len(before)
