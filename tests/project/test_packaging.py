@@ -62,6 +62,9 @@ def test_make_run_serves_the_samples_and_the_readme_s_examples_run(checkout, tmp
         assert len(examples) >= 2 and f"Fetch {product.base}/api" in product.log
         for commands, shown in examples:
             for command in commands.replace("\\\n", "").splitlines():
+                if "format=text" in command:
+                    assert re.search(r"^\[\d+:\d+\] ", shell(command), re.M), command
+                    continue
                 reply = json.loads(shell(command))
                 assert reply.get("total", True) and "code" not in reply and not reply.get("warnings"), command
             assert all(reply[key] == value for key, value in json.loads(shown or "{}").items())
