@@ -2,9 +2,13 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+if TYPE_CHECKING:  # NumPy is slow to import, and --help needs this module
+    from numpy.typing import NDArray
 
 BOOK_ID = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 PERSONAL = "_personal"  # stands for a book in the memory operations
@@ -16,6 +20,7 @@ LARGEST_LIMIT, LARGEST_MAX_CHARS = 10_000, 40_000  # of one page of a reply
 
 
 Kind = Literal["book", "chats"]
+Arrays = Mapping[str, "NDArray[Any]"]  # by name, as a block is made of them and a file holds them
 
 
 class Ref(NamedTuple):
@@ -146,23 +151,6 @@ class Person(NamedTuple):
     intro: str
     intro_ref: BookRef
     namesakes: list[str]  # other people's full names, which end in one of this person's
-
-
-class IndexedPart(NamedTuple):
-    """What the index holds of a chapter's title, or of a run of its paragraphs."""
-
-    lexemes: str  # a tsvector
-    pairs: bytes  # a Bloom filter
-
-
-class Probe(NamedTuple):
-    """What the index is asked of a part."""
-
-    tsquery: str  # empty where lexemes cannot tell, as for punctuation
-    bits: tuple[int, ...]
-
-    def with_lexeme(self, lexeme: str) -> "Probe":
-        return self._replace(tsquery=f"{lexeme}&{self.tsquery}" if self.tsquery else lexeme)
 
 
 class Period(NamedTuple):

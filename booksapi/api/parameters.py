@@ -14,6 +14,7 @@ from booksapi.search.rank.pages import CutBy
 Item = TypeVar("Item")
 
 MAX_WITHIN = 10_000
+STILL_INDEXING = "The library has more books, which are still being indexed: ask again shortly."
 DEFAULT_MAX_CHARS = 10_000
 
 

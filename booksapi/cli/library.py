@@ -26,13 +26,14 @@ def settings_for(folder: Path | None) -> "Settings":
 
 
 @contextmanager
-def opened(folder: Path | None) -> Iterator["OpenLibrary"]:
-    """Open the library, and bring its database up to date."""
+def opened(folder: Path | None, synchronised: bool = True) -> Iterator["OpenLibrary"]:
+    """Open the library, and bring its database up to date unless that is left to the caller."""
     from booksapi.library.library import OpenLibrary
 
     logging.basicConfig(format="booksapi: %(message)s")
     with OpenLibrary(settings_for(folder)) as library:
-        library.synchronise()
+        if synchronised:
+            library.synchronise()
         yield library
 
 

@@ -18,6 +18,8 @@ from booksapi.cli.options import (
 )
 from booksapi.model import LARGEST_MAX_CHARS
 
+_PAGING = ("offset", "skip_books", "take_books")
+
 Within = Annotated[str | None, typer.Option(help="What near means: characters, paragraph or chapter.")]
 _LONGEST_BAR = 30
 
@@ -56,9 +58,9 @@ def _show_total(reply: dict[str, Any]) -> None:
     """Say how many hits there are, and which options show the next page."""
     total = f"{reply['total']:,} hits."
     if reply.get("complete") is False:
-        total = f"At least {total}"
+        total = f"At least {total} Searched {reply['covered']}"
     rest = reply["next"]["arguments"] if reply["next"] else {}
-    options = [f"--{name.replace('_', '-')} {rest[name]}" for name in ("offset", "skip_books") if name in rest]
+    options = [f"--{name.replace('_', '-')} {rest[name]}" for name in _PAGING if name in rest]
     terminal.remark(" ".join([total, *options, "shows more."]) if options else total)
 
 
@@ -78,6 +80,7 @@ def search(
     limit: int = 10,
     offset: int = 0,
     skip_books: int = 0,
+    take_books: int | None = None,
     as_json: JsonOption = False,
     library: LibraryOption = None,
 ) -> None:
@@ -96,6 +99,7 @@ def search(
             limit=limit,
             offset=offset,
             skip_books=skip_books,
+            take_books=take_books,
             max_chars=LARGEST_MAX_CHARS,
         )
         with caller.view() as view:

@@ -12,6 +12,7 @@ from booksapi.cli import terminal
 from booksapi.cli.library import opened, settings_for
 from booksapi.cli.options import LibraryOption
 
+_MOST_CHARS_INDEXED_FIRST = 20_000_000  # a few seconds' work
 _WELCOME = """
 booksapi is serving {books} from {folder} at {url}
 Drop more books into {inbox}. Ctrl-C stops it.
@@ -55,18 +56,20 @@ def serve(
     url = settings.public_url or f"http://{_host_to_visit(host)}:{listener.getsockname()[1]}"
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("booksapi").setLevel(logging.INFO)
-    with opened(library) as open_library:
+    with opened(library, synchronised=False) as open_library:
+        # A long indexing is left to the workers, which serve each book as it is finished.
+        is_quick = open_library.chars_to_index() <= _MOST_CHARS_INDEXED_FIRST
+        if is_quick:
+            open_library.synchronise()
         if samples and open_library.is_new:
             with sample_sources() as sources:
                 import_with_progress(open_library, sources, Options())
         if paths:
             import_with_progress(open_library, [source for path in paths for source in sources_at(path)], Options())
-        for outcome in open_library.look_at_inbox():
+        for outcome in open_library.follow_folder() if is_quick else ():
             report(outcome)
-        with open_library.view() as view:
-            count = len(view.books())
         welcome = _WELCOME.format(
-            books=terminal.counted(count, "book"),
+            books=terminal.counted(open_library.book_count, "book"),
             folder=open_library.folder,
             inbox=open_library.inbox_folder,
             url=url,

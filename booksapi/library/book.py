@@ -1,34 +1,17 @@
-"""One book's text, from this process's cache or else from the database."""
+"""One book's outline and paragraphs from the database, and its text from its file of positions."""
 
-import threading
-import weakref
-from collections.abc import Collection, Iterator
-from functools import cached_property, partial
+from functools import cached_property
 
 from booksapi.library.cache import Caches
 from booksapi.library.database_snapshot import Snapshot
-from booksapi.library.outline import BLOCK_CHARS, Outline
-from booksapi.model import BookInfo, Paragraph, Ref
-from booksapi.search.deadline import Deadline
-from booksapi.search.index.lexemes import probes
-from booksapi.search.match.block import Block, Stretch, block_bytes
-from booksapi.search.match.speakers import Speakers
-from booksapi.search.query import Query
+from booksapi.library.outline import Outline
+from booksapi.library.positions import BookBlocks
+from booksapi.model import BookInfo, Chapter, Conversation, Message, Paragraph, Ref
 from booksapi.storage.postgres import queries
-from booksapi.text.characters import PARAGRAPH_BREAK
 from booksapi.text.languages import is_cjk
 
 # The default of `within` and `context`: about the same number of words in either script.
 _CJK_REACH, _SPACED_REACH = 200, 500
-
-_waiting_to_index = threading.Lock()
-
-
-def _index_if_kept(kept: "weakref.ref[Block]") -> None:
-    """Index a block in the background, unless it is evicted while it waits. It answers without its index meanwhile."""
-    with _waiting_to_index:
-        if block := kept():
-            block.index_characters()
 
 
 class OpenBook:
@@ -42,8 +25,6 @@ class OpenBook:
         self.usual_reach = _CJK_REACH if is_cjk(self.language) else _SPACED_REACH
         self._snapshot = snapshot
         self._caches = caches
-        self._cache_key = (info.text_hash, self.language)
-        self._is_chats = info.kind == "chats"
 
     @property
     def key(self) -> int:
@@ -53,9 +34,9 @@ class OpenBook:
     @cached_property
     def outline(self) -> Outline:
         def read() -> Outline:
-            return Outline(queries.chapters(self._snapshot.connection, self.key), self.language)
+            return Outline(*queries.chapters(self._snapshot.connection, [self.key]))
 
-        return self._caches.outlines.load(self._cache_key, read)
+        return self._caches.outlines.load(self.info.text_hash, read)
 
     def paragraphs_from(self, ref: Ref, count: int, last_chapter: int) -> list[Paragraph]:
         return queries.paragraphs_from(self._snapshot.connection, self.key, ref, count, last_chapter)
@@ -64,59 +45,16 @@ class OpenBook:
         """Return the paragraphs before the ref, the nearest first."""
         return queries.paragraphs_before(self._snapshot.connection, self.key, ref, count)
 
-    def stretches(
-        self,
-        chapters: range,
-        deadline: Deadline,
-        query: Query | None = None,
-        proposed: Collection[int] | None = None,
-    ) -> Iterator[Stretch]:
-        """Yield the text of these chapters; with a query, less the blocks that the index rules out.
+    def _read_chapters(self) -> list[Chapter]:
+        """Read the text from the call's snapshot, which has this edition even if an update has just replaced it."""
+        chapters = []
+        for chapter in self.outline.chapters:
+            paragraphs = self.paragraphs_from(Ref(chapter.number, 1), chapter.paragraphs, chapter.number)
+            messages = tuple(Message("", each.speaker or "", each.time or "", 1) for each in paragraphs)
+            texts = tuple(each.text for each in paragraphs)
+            chapters.append(Chapter(chapter.title, chapter.depth, texts, Conversation("", messages)))
+        return chapters
 
-        A search of many books gives the chapters that the index has `proposed`, and passes without filling the cache.
-        It gets those chapters alone even from a cached block, so that every worker gives the same answer.
-        """
-        is_unknown = self._caches.outlines.get(self._cache_key) is None
-        if proposed is not None and is_unknown and self.info.chars <= BLOCK_CHARS:
-            # Most such books have no hit, and so need no outline.
-            self._snapshot.turn.before_reading(self.info.chars * len(proposed) // self.info.chapters, deadline)
-            yield Stretch.of(self._read_block(proposed), chapters)
-            return
-        # Only the first blocks of a very large book are cached: if each pushed out the last, none would be found again.
-        room = self._caches.blocks.size if proposed is None else 0
-        worth_reading = proposed
-        for extent in self.outline.blocks:
-            room -= block_bytes(extent.chars, extent.paragraphs, self._is_chats)
-            wanted = range(max(extent.chapters.start, chapters.start), min(extent.chapters.stop, chapters.stop))
-            if not wanted:
-                continue
-            cache_key = (*self._cache_key, extent.chapters.start)
-            if (block := self._caches.blocks.get(cache_key)) is None:
-                if worth_reading is None:
-                    worth_reading = self._proposed_chapters(query) if query else chapters
-                if not (needed := [number for number in wanted if number in worth_reading]):
-                    continue
-                if room >= 0:
-                    self._snapshot.turn.before_reading(extent.chars, deadline)
-                    block = self._caches.blocks.load(cache_key, partial(self._read_block_to_keep, extent.chapters))
-                else:
-                    self._snapshot.turn.before_reading(sum(self.outline[number].chars for number in needed), deadline)
-                    block = self._read_block(needed)
-            stretch = Stretch.of(block, None if wanted == extent.chapters else wanted)
-            yield stretch if proposed is None else stretch.limited_to(proposed)
-
-    def _proposed_chapters(self, query: Query) -> Collection[int]:
-        """Ask the index which chapters may hold any term, since every term's occurrences are counted."""
-        asked = [probe for term in query.terms for probe in probes(term, [self.language])]
-        return queries.candidates(self._snapshot.connection, asked, self.key).get(self.key, set())
-
-    def _read_block(self, chapters: Collection[int]) -> Block:
-        connection, numbers = self._snapshot.connection, list(chapters)
-        texts = queries.chapter_texts(connection, self.key, numbers, PARAGRAPH_BREAK)
-        speakers = Speakers(*queries.speakers_and_times(connection, self.key, numbers)) if self._is_chats else None
-        return Block(texts, self.language, speakers)
-
-    def _read_block_to_keep(self, chapters: Collection[int]) -> Block:
-        block = self._read_block(chapters)
-        threading.Thread(target=_index_if_kept, args=[weakref.ref(block)], daemon=True).start()
-        return block
+    @property
+    def blocks(self) -> BookBlocks:
+        return self._caches.positions.blocks_of(self.info, self._read_chapters)

@@ -1,4 +1,4 @@
-"""The text, outlines and people that a process keeps. A book's keys hold its text's hash, so they cannot be stale."""
+"""What a process keeps between calls. Each key holds a hash of what its value is made from, so none can be stale."""
 
 import threading
 from collections.abc import Callable, Hashable
@@ -6,7 +6,10 @@ from typing import Generic, NamedTuple, TypeVar
 
 from cachetools import LRUCache
 
+from booksapi.library.book_list import BookList
+from booksapi.library.omnibus_files import OmnibusFiles
 from booksapi.library.outline import Outline
+from booksapi.library.positions import PositionFiles
 from booksapi.model import Person
 from booksapi.search.match.block import Block
 from booksapi.search.people.cast.languages import BlockNames
@@ -50,16 +53,22 @@ class Cache(Generic[Value]):
 
 
 class Caches(NamedTuple):
+    book_lists: Cache[BookList]  # only the latest
     outlines: Cache[Outline]
-    blocks: Cache[Block]
+    positions: PositionFiles
+    omnibuses: OmnibusFiles
+    note_blocks: Cache[Block]
     block_names: Cache[BlockNames]
     casts: Cache[list[Person]]
     namesakes: Cache[list[Person]]  # apart from the casts, so that looking up one name never waits for a whole cast
 
     @classmethod
-    def of(cls, megabytes: int) -> "Caches":
+    def of(cls, positions: PositionFiles, omnibuses: OmnibusFiles, megabytes: int) -> "Caches":
         return cls(
+            Cache(1, lambda _: 1),
             Cache(_MOST_CHAPTERS, lambda outline: _CHAPTERS_AN_OUTLINE_WEIGHS + len(outline.chapters)),
+            positions,
+            omnibuses,
             Cache(megabytes << 20, lambda block: block.nbytes),
             Cache((megabytes << 20) // _TEXT_BYTES_PER_NAME_BYTE, lambda names: names.nbytes),
             Cache(_MOST_PEOPLE, lambda people: 1 + len(people)),

@@ -2,9 +2,9 @@
 
 import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
@@ -16,11 +16,15 @@ from booksapi.library.book_groups import BookGroup
 from booksapi.library.cache import Caches
 from booksapi.library.database_snapshot import Snapshot
 from booksapi.library.listing import in_order, telling_marks
+from booksapi.library.omnibus_files import Membership
+from booksapi.library.outline import Outline
+from booksapi.library.positions import TextKey
 from booksapi.library.selection import SelectedBook, SelectionKind
-from booksapi.model import BOOK_ID, BookInfo, Probe
+from booksapi.model import BOOK_ID, BookInfo
 from booksapi.storage.folder.records import Record
 from booksapi.storage.folder.shelf import Shelf
 from booksapi.storage.postgres import queries
+from booksapi.storage.postgres.database import being_rebuilt
 from booksapi.text.characters import fold
 from booksapi.text.labels import label_key
 from booksapi.text.titles import Titles
@@ -36,6 +40,7 @@ class NamedBooks(NamedTuple):
 
     books: Sequence[OpenBook]
     kind: SelectionKind
+    lacks_books: bool = False  # some are still being indexed
 
     @property
     def ids(self) -> set[str]:
@@ -106,12 +111,36 @@ class Catalog:
 
     @cached_property
     def books(self) -> list[OpenBook]:
-        """All of them, in the order of their ids."""
-        return [book for stored in self._snapshot.books() if (book := self._opened(stored.info))]
+        """All that have been indexed, in the order of their ids."""
+        return list(filter(None, map(self._opened, self._snapshot.book_list().infos)))
 
-    def proposed_chapters(self, probes: Iterable[Probe]) -> dict[int, set[int]]:
-        """Ask the index which chapters satisfy any of the probes, and return them by their book's key."""
-        return queries.candidates(self._snapshot.connection, probes)
+    @cached_property
+    def is_being_filled(self) -> bool:
+        """Whether the database is being made from the folder, and so may lack some of its books."""
+        return not queries.is_filled(self._snapshot.connection)
+
+    def check_is_filled(self) -> None:
+        """Refuse a call for which a part of the library would pass for all of it."""
+        if self.is_being_filled:
+            raise being_rebuilt()
+
+    def ids_satisfying(self, tsqueries: Collection[str]) -> dict[str, set[str]]:
+        """Ask the index which books may satisfy each tsquery. Those outside the grant are among them."""
+        return self._snapshot.ids_satisfying(tsqueries)
+
+    def read_outlines(self, books: Iterable[BookInfo]) -> None:
+        """Read in one query the outlines that these books are about to need, if there are several to read."""
+        unread = list(
+            {book.text_hash: book for book in books if not self._caches.outlines.get(book.text_hash)}.values()
+        )
+        if len(unread) > 1:
+            keys = list(map(self._snapshot.key_of, unread))
+            for book, chapters in zip(unread, queries.chapters(self._snapshot.connection, keys), strict=True):
+                self._caches.outlines.load(book.text_hash, partial(Outline, chapters))
+
+    def memberships(self) -> Mapping[TextKey, Membership]:
+        """Say where each text is that an omnibus has."""
+        return self._caches.omnibuses.memberships()
 
     def with_id(self, book_id: str) -> OpenBook | None:
         if info := self._recent.get(book_id):
@@ -147,7 +176,10 @@ class Catalog:
             return book
         if self._is_id_of_an_absent_book(asked):
             raise self._absence_of(asked)
-        if not (fitting := self._fitting(asked)):
+        fitting = self._fitting(asked)
+        if not any(label_key(book.info.details.title) == label_key(asked) for book in fitting):
+            self.check_is_filled()  # a book that is still to come may fit better
+        if not fitting:
             raise self.not_found(asked)
         if len(fitting) > 1:
             raise BadRequest(
@@ -190,12 +222,13 @@ class Catalog:
             return None
         if any(label_key(book.info.details.title) == label_key(asked) for book in self.books):
             return None
+        self.check_is_filled()
         return self._group(group, asked) if group else self._list(asked)
 
     def named(self, asked: str | None) -> NamedBooks:
         """Find the books that a caller means by `book`. No name stands for the whole library."""
         if asked is None:
-            return NamedBooks(self.books, "library")
+            return NamedBooks(self.books, "library", lacks_books=self.is_being_filled)
         return self._several(asked) or NamedBooks([self._titled(asked)], "book")
 
     def book(self, asked: str) -> OpenBook:

@@ -36,7 +36,7 @@ class BookDigests:
     def chapters_matching(self, q: str) -> list[int]:
         """Find the chapters whose digests match a query. Text that is no query matches none."""
         texts = [(n, one_line(" / ".join([each.summary, *each.keywords]))) for n, each in self.by_chapter.items()]
-        scope = Scope([Stretch.of(Block(texts, self._book.language))], Deadline())
+        scope = Scope([Stretch.of(Block.of(texts, self._book.language))], Deadline())
         with suppress(BadRequest):
             return list(Findings(scope, parse_query(q), "chapter").hits_by_chapter())
         return []

@@ -14,6 +14,7 @@ from booksapi.library.catalog import RecentBooks
 from booksapi.library.database_snapshot import Snapshot
 from booksapi.library.editions.updates import Updater
 from booksapi.library.housekeeping import Housekeeper
+from booksapi.library.ingest.binding import bind_omnibuses
 from booksapi.library.ingest.importer import Importer, Options, Outcome
 from booksapi.library.ingest.inbox import Inbox
 from booksapi.library.ingest.indexer import Indexer
@@ -21,10 +22,12 @@ from booksapi.library.ingest.processes import Processes, process_count, workers
 from booksapi.library.ingest.progress import ProgressLog
 from booksapi.library.ingest.sources import Source
 from booksapi.library.view import View
+from booksapi.model import BookInfo
 from booksapi.notes.transaction import NoteTransaction, note_transaction
 from booksapi.notes.vault import Vault
-from booksapi.search.index.lexemes import index_version
+from booksapi.search.index import index_version
 from booksapi.settings import Settings
+from booksapi.storage.array_files import PageLimit
 from booksapi.storage.folder.shelf import Shelf
 from booksapi.storage.locks import LibraryLock
 from booksapi.storage.postgres.cluster import PrivateCluster
@@ -41,7 +44,6 @@ class OpenLibrary:
         self.settings = settings
         self.processes = processes
         self.shelf = Shelf(settings.library)
-        self.caches = Caches.of(settings.cache_megabytes)
         self.recent_books = RecentBooks(self.shelf)
         with file_errors(), ExitStack() as opened:
             self.shelf.library_id()  # one that is too new is refused before anything starts
@@ -52,6 +54,8 @@ class OpenLibrary:
             self._indexer = Indexer(self.shelf, self.database)
             self._indexer.claim(take_over)
             self._opened = opened.pop_all()
+        self.caches = Caches.of(self._indexer.positions, self._indexer.omnibuses, settings.cache_megabytes)
+        self._page_limit = PageLimit(settings.cache_megabytes << 20)
         self.vault = Vault(self.shelf.memory)
         self.updater = Updater(self._indexer, self.vault, self.changing_notes)
         self.housekeeper = Housekeeper(self._indexer, self.updater)
@@ -80,8 +84,9 @@ class OpenLibrary:
         """Give the library as one caller may use it, for the length of one call."""
         grant.require(Permission.READ, "This library")
         self._finish_interrupted_change()
-        with Snapshot(self.database) as snapshot:
+        with Snapshot(self.database, self.caches.book_lists) as snapshot:
             yield View(self, snapshot, grant)
+        self._page_limit.enforce()
 
     @property
     def folder(self) -> Path:
@@ -95,6 +100,11 @@ class OpenLibrary:
     def is_new(self) -> bool:
         """Whether no book has ever been imported."""
         return not self.shelf.ids()
+
+    @property
+    def book_count(self) -> int:
+        """How many books the folder holds, whether or not they have been indexed."""
+        return len(self.shelf.records())
 
     def check_folder(self) -> str:
         """Return the library's id, or raise an error if its folder has gone since it was opened."""
@@ -137,23 +147,40 @@ class OpenLibrary:
         self._indexer.settle(problems, has_indexed=bool(book_ids))
         return problems
 
+    def _chars_of(self, book_ids: list[str]) -> int:
+        records = self.shelf.records()
+        return sum(records[book_id].chars for book_id in book_ids if book_id in records)
+
+    def chars_to_index(self) -> int:
+        """Say how much text `synchronise` would index."""
+        return self._chars_of(self._indexer.books_to_index())
+
     def _index_books(self, book_ids: list[str], afresh: bool) -> list[str]:
         """Index these books, in other processes if they are large, and return what is wrong with their files."""
-        records = self.shelf.records()
-        size = sum(records[book_id].chars for book_id in book_ids if book_id in records)
-        processes = process_count(self.processes, len(book_ids), size)
+        processes = process_count(self.processes, len(book_ids), self._chars_of(book_ids))
         with ProgressLog("Indexing", len(book_ids)) as progress, workers(self._indexer, processes) as submit:
             indexed = []
             for book_id in book_ids:
                 future = submit(Indexer.try_index, book_id, afresh)
-                future.add_done_callback(lambda _: progress.count_book())
+                future.add_done_callback(lambda _: progress.count_books())
                 indexed.append(future)
             return [problem for future in indexed if (problem := future.result())]
+
+    def _indexed_books(self) -> list[BookInfo]:
+        with Snapshot(self.database, self.caches.book_lists) as snapshot:
+            return snapshot.book_list().infos
+
+    def bind_omnibuses(self, waits: bool = True) -> None:
+        """Bind short books together, if there are many, so that they are searched sooner."""
+        bind_omnibuses(self._indexer, self._indexed_books, self.processes, waits)
 
     def import_sources(self, sources: Sequence[Source], options: Options) -> Iterator[Outcome]:
         """Import each source, and yield its outcome as soon as its book can be searched."""
         size = sum(source.size() for source in sources)
-        return self.importer.run(sources, options, process_count(self.processes, len(sources), size))
+        yield from self.importer.run(sources, options, process_count(self.processes, len(sources), size))
+        if len(sources) > 1:  # a single book's import does not wait for this: a server sees to it
+            with suppress(Unavailable):  # the books are imported, and can do without
+                self.bind_omnibuses()
 
     @contextmanager
     def upload_path(self) -> Iterator[Path]:
@@ -162,8 +189,8 @@ class OpenLibrary:
         with file_errors(), self.shelf.staging() as folder:
             yield folder / "upload"
 
-    def look_at_inbox(self) -> list[Outcome]:
-        """Follow the folder, and import what was dropped in the inbox; unless another process is doing so."""
+    def follow_folder(self) -> list[Outcome]:
+        """Index what has changed, and import what was dropped in the inbox; unless another process is doing so."""
         with self._indexer.holding(LibraryLock.INBOX, waits=False) as is_our_turn:
             if not is_our_turn:
                 return []
@@ -173,5 +200,5 @@ class OpenLibrary:
     def _import_from_inbox(self, sources: Sequence[Source]) -> Iterator[Outcome]:
         with ProgressLog("Importing from the inbox", len(sources)) as progress:
             for outcome in self.import_sources(sources, Options()):
-                progress.count_book()
+                progress.count_books()
                 yield outcome

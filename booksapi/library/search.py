@@ -1,41 +1,37 @@
-"""The one path of a search, over any selection: read the query, plan, match, and then show what is asked for."""
+"""The one path of a search, over any selection: read the query, match it, and then show what is asked for."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from booksapi.errors import BadRequest
-from booksapi.library import rounds
+from booksapi.library.advice import SelectionAdvice
+from booksapi.library.book_hits import BookHits
+from booksapi.library.book_matcher import BookMatcher
 from booksapi.library.catalog import Catalog
 from booksapi.library.notes.hints import NoteHint, NoteHints
-from booksapi.library.selected_text import SelectedText, check_fits_in_memory
+from booksapi.library.selected_text import SelectedText
 from booksapi.library.selection import SelectedBook, Selection
 from booksapi.model import Ref
 from booksapi.search.deadline import Deadline
-from booksapi.search.match.block import block_bytes
 from booksapi.search.match.matcher import Findings
-from booksapi.search.match.scope import Scope
 from booksapi.search.match.speakers import SpeakerFilter
 from booksapi.search.people.arc.passages import Arc, arc_of
 from booksapi.search.people.arc.subject import Identity, Subject, subject_of
 from booksapi.search.people.leads import Lead, find_leads
 from booksapi.search.people.spellings.other_spellings import OtherSpelling, other_spellings
-from booksapi.search.query import Query, Within, parse_query
+from booksapi.search.query import Query, Term, Within, parse_query, phrase
 from booksapi.search.rank.pages import HitPage, Order, Searched, page_of
-from booksapi.search.rank.relevance import Rarities, rarities_in
 from booksapi.search.rank.windows import text_and_lines, widened
-from booksapi.search.suggest.advice import Adviser, Suggestion
+from booksapi.search.suggest.advice import Suggestion
 from booksapi.text.languages import unit_of
 
-_MOST_TITLED_BOOKS = 20
-_MOST_RECOUNTED_SUGGESTIONS = 3
 _GLIMPSES_IN_A_REACH = 4
-# Books that take no more of the cache than this are read whole, as one book is. Of more, the index proposes chapters.
-_MOST_BYTES_READ_WHOLE = 150_000_000
-_ROUNDS_AT_ONCE = 8  # for books that the caller named, who would rather wait for their exact total
+# Spellings and leads are sought in all of so few books. Among more, they are sought where the term is commonest.
+_FEW_BOOKS, _BOOKS_FOR_SPELLINGS = 12, 3
+_MOST_CHARS_READ_FOR_NAMES = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -44,31 +40,18 @@ class SearchRequest:
     exact: bool = False
     within: Within | None = None  # None stands for each book's usual reach
     speaker_filter: SpeakerFilter | None = None
-    skip_books: int = 0  # those that earlier rounds have read
-    reads_all_text: bool = False  # as leads need, which compare the text near the hits with the rest
+    may_stop: bool = False  # at the time limit, with the books that have been covered
+    skip_books: int = 0  # those that earlier calls have covered
+    take_books: int | None = None  # as many as the first page covered, so that the later ones have the same hits
 
 
 class Glimpse(NamedTuple):
     """One hit, with a few words on either side."""
 
+    book: SelectedBook
     ref: Ref
     text: str
     lines: list[str] | None
-
-
-@dataclass(frozen=True)
-class BookHits:
-    """What a search found in one book."""
-
-    book: SelectedBook
-    findings: Findings
-
-    def glimpse(self, end: int) -> Glimpse:
-        """Show the first hit, for an `end` of 0, or the last, for -1."""
-        found, reach = self.findings.with_hits[end], self.book.usual_reach
-        match_start, match_end = (int(edges[found.hits[end]]) for edges in found.matches)
-        window = widened(found.block, match_start, match_end, reach // _GLIMPSES_IN_A_REACH, reach)
-        return Glimpse(found.ref_of(end), *text_and_lines(found.block, *window))
 
 
 class SubjectStory(NamedTuple):
@@ -79,26 +62,31 @@ class SubjectStory(NamedTuple):
     books: list[SelectedBook]
 
 
-class _Round(NamedTuple):
-    books: list[BookHits]
-    next_book: int | None  # how many books the next round skips, if there is one
-    counts_every_term: bool
-
-    @property
-    def total(self) -> int:
-        return sum(hits.findings.total for hits in self.books)
+def _glimpse(hits: BookHits, index: int) -> Glimpse:
+    """Show a book's first hit, for an index of 0, or its last, for -1."""
+    found, reach = hits.findings.with_hits[index], hits.book.usual_reach
+    match_start, match_end = (int(edges[found.hits[index]]) for edges in found.matches)
+    window = widened(found.block, match_start, match_end, reach // _GLIMPSES_IN_A_REACH, reach)
+    return Glimpse(hits.book, found.ref_of(index), *text_and_lines(found.block, *window))
 
 
-def _is_read_whole(selection: Selection, request: SearchRequest) -> bool:
-    if selection.kind == "library":
-        return False
-    if selection.is_one_book or request.reads_all_text:
-        return True
-    return sum(block_bytes(book.info.chars, 0, False) for book in selection.books) <= _MOST_BYTES_READ_WHOLE
+def _searched(hits: BookHits, context: int | None) -> Searched:
+    reach = hits.book.usual_reach
+    return Searched(lambda: hits.findings, reach if context is None else context, reach)
+
+
+def _searchable(selection: Selection, speaker_filter: SpeakerFilter | None) -> Sequence[SelectedBook]:
+    """Keep the books that a filter on speakers or dates can apply to, which are the chat archives."""
+    if not speaker_filter:
+        return selection.books
+    books = [book for book in selection.books if book.info.kind == "chats"]
+    if not books and selection.kind != "library":
+        check_has_speakers(selection.books[0], speaker_filter)
+    return books
 
 
 class SearchResult:
-    """A search that has run. Its pages, titles and advice are worked out only when they are asked for."""
+    """Runs a search when it is made. Its pages, titles and advice are worked out only when they are asked for."""
 
     def __init__(
         self, catalog: Catalog, selection: Selection, request: SearchRequest, hints: NoteHints, deadline: Deadline
@@ -108,114 +96,101 @@ class SearchResult:
         self._request = request
         self._hints = hints
         self._deadline = deadline
-        self._place_of = {book: place for place, book in enumerate(selection.books)}
-        self._other_spellings: dict[int, list[OtherSpelling]] = {}
-        self._is_read_whole = _is_read_whole(selection, request)
+        self._other_spellings: dict[int, list[tuple[SelectedBook, OtherSpelling]]] = {}
         self.query = parse_query(request.q, request.exact, hints.names_of)
-        self._round = self._match(self.query, request.within, request.skip_books)
-        self.total = self._round.total
-        self.next_book = self._round.next_book
-        self.counts_every_term = self._round.counts_every_term
-        self.is_complete = self._is_read_whole or (self.next_book is None and not request.skip_books)
-        with_hits = (hits for hits in self._round.books if hits.findings.total)
-        self.books = sorted(with_hits, key=lambda hits: self._place_of[hits.book])  # those with hits, in order
+        books = _searchable(selection, request.speaker_filter)
+        skipped = 0 if selection.is_one_book else request.skip_books
+        self._matcher = BookMatcher(catalog, books[skipped:][: request.take_books], request.speaker_filter, deadline)
+        self._matches = self._matcher.match(self.query, request.within, request.may_stop and not request.take_books)
+        self.total, self.count, self.forms = self._matches.total, self._matches.count, self._matches.forms
+        self.books = [hits for hits in self._matches.books if hits.total]  # those with hits, in order
+        self.all_books = len(books)
+        self.covered = range(skipped, skipped + len(self._matches.covered))  # the places of those that were searched
+        self.is_complete = len(self.covered) == self.all_books and not selection.lacks_books
 
-    def _plan(self, query: Query) -> rounds.Plan:
-        selection, speaker_filter = self._selection, self._request.speaker_filter
-        books = [book for book in selection.books if not speaker_filter or book.info.kind == "chats"]
-        if not books and selection.kind != "library":
-            check_has_speakers(selection.books[0], speaker_filter)
-        if self._is_read_whole:
-            check_fits_in_memory(books)
-            return rounds.Plan([rounds.Proposal(book, None) for book in books], counts_every_term=True)
-        plan = rounds.plan_search(self._catalog, books, query, self._deadline)
-        if selection.kind != "library":  # so that order=book holds from one round to the next
-            plan.proposals.sort(key=lambda proposal: self._place_of[proposal.book])
-        return plan
+    def first_hit(self) -> Glimpse:
+        return _glimpse(self.books[0], 0)
 
-    def _match(self, query: Query, within: Within | None, skip_books: int = 0) -> _Round:
-        """Match the query in the planned books, until a round's worth has been read and there are hits to show."""
-        plan, request = self._plan(query), self._request
-        if self._is_read_whole:
-            skip_books = 0
-        searched: list[BookHits] = []
-        spent, most = 0, rounds.ROUND_CHARS * (1 if self._selection.kind == "library" else _ROUNDS_AT_ONCE)
-        for proposal in plan.proposals[skip_books:]:
-            spent += proposal.cost
-            if spent > most and any(hits.findings.total for hits in searched):
-                return _Round(searched, skip_books + len(searched), counts_every_term=False)
-            book = proposal.book
-            narrowed_by = None if request.reads_all_text else query
-            text = book.text(self._deadline, request.speaker_filter, narrowed_by, proposal.chapters)
-            searched.append(BookHits(book, Findings(text, query, book.usual_reach if within is None else within)))
-        return _Round(searched, None, plan.counts_every_term and not skip_books)
+    def last_hit(self) -> Glimpse:
+        return _glimpse(self.books[-1], -1)
 
-    def count(self, term: int) -> int:
-        """Count the occurrences of the term at this place in the query, near the others or not."""
-        return sum(hits.findings.count(term) for hits in self._round.books)
+    def _text_of(self, books: Sequence[SelectedBook]) -> SelectedText:
+        scopes = ((book, self._matcher.text_of(book)) for book in books)
+        return SelectedText(scopes, self._deadline, self._request.speaker_filter)
 
-    def forms(self, term: int) -> Counter[str]:
-        """Count the ways in which the term at this place in the query is written."""
-        forms: Counter[str] = Counter()
-        for hits in self._round.books:
-            hits.findings.add_forms(term, forms)
-        return forms
+    def _sample(self, most: int, count_in: Callable[[BookHits], int]) -> Sequence[SelectedBook]:
+        """Give all the books if they are few, and else so many of those with the highest counts."""
+        if len(self._matcher.books) <= _FEW_BOOKS:
+            return self._matcher.books
+        return [hits.book for hits in sorted(self._matches.books, key=lambda hits: -count_in(hits))[:most]]
 
-    @cached_property
-    def _whole_text(self) -> SelectedText:
-        return SelectedText.of(self._selection.books, self._deadline)
+    def _counted_in_all(self, other: OtherSpelling) -> tuple[SelectedBook, OtherSpelling]:
+        """Count in all the books a spelling that was found in a few of them, and find the first to have it."""
+        found = self._matcher.match(Query((Term((phrase(other.text),)),)), None).books
+        book, first = next((hits.book, ref) for hits in found if (ref := hits.first))
+        return book, other._replace(occurrences=sum(hits.count(0) for hits in found), first=first)
+
+    def _find_other_spellings(self, term: int) -> list[tuple[SelectedBook, OtherSpelling]]:
+        sample = self._sample(_BOOKS_FOR_SPELLINGS, lambda hits: hits.count(term))
+        text = self._text_of(sample)
+        others = other_spellings(text.scope, self.query.terms[term])
+        if len(sample) == len(self._matcher.books) or self._request.speaker_filter:
+            return [(text.books[other.stretch], other) for other in others]
+        return list(map(self._counted_in_all, others))
 
     def other_spellings(self, term: int) -> list[tuple[SelectedBook, OtherSpelling]]:
         """List what else probably means the term at this place in the query, each with the first book to have it."""
-        asked = self.query.terms[term]
-        if not self._is_read_whole or asked.excluded:
+        is_out_of_time = len(self._matches.covered) < len(self._matcher.books)
+        if self.query.terms[term].excluded or is_out_of_time:
             return []
         if term not in self._other_spellings:
-            self._other_spellings[term] = other_spellings(self._whole_text.scope, asked)
-        return [(self._whole_text.books[other.stretch], other) for other in self._other_spellings[term]]
+            self._other_spellings[term] = self._find_other_spellings(term)
+        return self._other_spellings[term]
 
-    @property
+    @cached_property
     def main_book(self) -> SelectedBook:
         """The book with the most hits. Where the books differ in script, its script is taken for the subject's."""
-        return max(self._round.books, key=lambda hits: hits.findings.total).book
+        return max(self.books, key=lambda hits: hits.total).book if self.books else self._matcher.books[0]
 
-    def _as_one(self, searched: Sequence[BookHits]) -> tuple[SelectedText, Findings]:
-        """Join the texts of these books, and match the query in the whole."""
-        scopes = [(hits.book, hits.findings.scope) for hits in searched]
-        text = SelectedText(scopes, self._deadline, self._request.speaker_filter)
-        if len(searched) == 1:
-            return text, searched[0].findings
-        within = self._request.within
-        return text, Findings(text.scope, self.query, self.main_book.usual_reach if within is None else within)
+    @property
+    def _within(self) -> Within:
+        """What near means in several books that are read as one."""
+        return self.main_book.usual_reach if self._request.within is None else self._request.within
+
+    def richest_of(self, selection: Selection) -> Selection:
+        """Narrow a large selection to the books with the most hits, for work that has to read all of its text."""
+        totals = {hits.book.id: hits.total for hits in self.books}
+        kept, chars = set[SelectedBook](), 0
+        for book in sorted(selection.books, key=lambda book: -totals.get(book.id, 0)):
+            chars += book.chars
+            if kept and chars > _MOST_CHARS_READ_FOR_NAMES:
+                break
+            kept.add(book)
+        return replace(selection, books=tuple(book for book in selection.books if book in kept))
 
     def leads(self) -> list[Lead]:
         """Find what keeps the hits company. Books in another script are left out, or any word would seem unusual."""
-        reach = self.main_book.usual_reach
-        _, findings = self._as_one([hits for hits in self._round.books if hits.book.usual_reach == reach])
-        return find_leads(findings, reach)
+        reach, sample = self.main_book.usual_reach, self._sample(_FEW_BOOKS, lambda hits: hits.total)
+        text = self._text_of([book for book in sample if book.usual_reach == reach])
+        return find_leads(Findings(text.scope, self.query, self._within), reach)
 
     def arc(self, identities: Sequence[Identity], max_chars: int) -> SubjectStory:
         """Tell the story of the query's subject, given what is known of each wanted term's person."""
-        text, findings = self._as_one(self._round.books)
+        text = self._text_of(self._matcher.books)
         with_slips = []
         for term, identity in enumerate(identities):
             slips = [other.text for _, other in self.other_spellings(term) if other.is_sure]
             other_names = list(dict.fromkeys([*identity.other_names, *slips]))
             with_slips.append(Identity() if self._request.exact else replace(identity, other_names=other_names))
-        subject = subject_of(text.scope, self.query, findings.within, with_slips)
+        subject = subject_of(text.scope, self.query, self._within, with_slips)
         return SubjectStory(subject, arc_of(subject, max_chars, unit_of(self.main_book.language)), text.books)
 
-    def _rarities(self) -> Rarities:
-        scopes = [hits.findings.scope for hits in self._round.books]
-        return rarities_in(self.query, scopes, self._selection.chars)
-
     def page(self, order: Order, context: int | None, offset: int, limit: int, max_chars: int) -> HitPage:
-        """Return one page of this round's entries, each with the place of its book in `books`."""
-        searched = []
-        for hits in self.books:
-            reach = hits.book.usual_reach
-            searched.append(Searched(hits.findings, hits.book.titles, reach if context is None else context, reach))
-        return page_of(searched, order, offset, limit, max_chars, self._rarities)
+        """Return one page of the entries, each with the place of its book in `books`."""
+        searched = [_searched(hits, context) for hits in self.books]
+        page = page_of(searched, order, offset, limit, max_chars, self._matches.scores)
+        self._catalog.read_outlines(self.books[place].book.info for place, _ in page.windows)
+        return page
 
     def notes(self) -> list[NoteHint]:
         """Find the notes that are named like the terms."""
@@ -223,49 +198,22 @@ class SearchResult:
 
     def titled_chapters(self, most: int) -> list[tuple[SelectedBook, int]]:
         """Find the chapters whose titles match."""
-        books = list(self._selection.books)
-        if not self._is_read_whole:
-            books = rounds.books_with_titles(self._catalog, books, self.query)[:_MOST_TITLED_BOOKS]
+        books = (book for book in self._matcher.books if book in self._matches.maybe_titled)
         return list(islice(((book, number) for book in books for number in book.chapters_titled(self.query)), most))
+
+    @cached_property
+    def _advice(self) -> SelectionAdvice:
+        return SelectionAdvice(self._catalog, self._matcher, self.query, self._request.speaker_filter, self._deadline)
 
     def nearly_titled_chapters(self, most: int) -> list[tuple[SelectedBook, int]]:
         """Find the chapters of one book whose titles hold the most of a query that has no hits."""
         if not self._selection.is_one_book:
             return []
-        return [(self._selection.only, number) for number in self._adviser.titled(self.query)[:most]]
-
-    @cached_property
-    def _advised_from(self) -> list[rounds.Proposal]:
-        """The text that advice is drawn from: all that is read whole, or else the likeliest chapters."""
-        if self._is_read_whole:
-            return [rounds.Proposal(hits.book, None) for hits in self._round.books]
-        return rounds.likeliest_chapters(self._catalog, self._selection.books, self.query)
-
-    @cached_property
-    def _adviser(self) -> Adviser:
-        deadline, sources = self._deadline, self._advised_from
-        text = [each for book, chapters in sources for each in book.text(deadline, proposed=chapters).stretches]
-        titles = [each for book, _ in sources for each in book.titles().stretches]
-        speaker_filter = self._request.speaker_filter if self._is_read_whole else None
-        return Adviser(Scope(text, deadline, speaker_filter), Scope(titles, deadline), sources[0].book.usual_reach)
+        return [(self._selection.only, number) for number in self._advice.nearly_titled()[:most]]
 
     def suggestions(self) -> list[Suggestion]:
-        """Suggest searches that do have hits. A `within` of None is the usual one."""
-        if not self._advised_from:
-            return []
-        usual = self._advised_from[0].book.usual_reach
-        within = usual if self._request.within is None else self._request.within
-        suggestions = [
-            each._replace(within=None) if each.within == usual else each
-            for each in self._adviser.suggestions(self.query, within)
-        ]
-        if self._is_read_whole and all(book.usual_reach == usual for book, _ in self._advised_from):
-            return suggestions
-        recounted = [
-            each._replace(total=self._match(each.query, each.within).total)
-            for each in suggestions[:_MOST_RECOUNTED_SUGGESTIONS]
-        ]
-        return [each for each in recounted if each.total]
+        """Suggest searches that do have hits. There are none until the search has covered its last book."""
+        return self._advice.suggestions(self._request.within) if self.covered.stop >= self.all_books else []
 
 
 def check_has_speakers(book: SelectedBook, speaker_filter: SpeakerFilter | None) -> None:

@@ -1,6 +1,7 @@
 """The books and chapters that one call is about, and reading in them. The spoiler guard on text is applied here."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Literal, NamedTuple
@@ -11,9 +12,11 @@ from booksapi.library.paragraph_runs import CutText, ParagraphRun, reach_within
 from booksapi.library.ref_offsets import Place
 from booksapi.model import BookInfo, ChapterInfo, Paragraph, Ref
 from booksapi.search.deadline import Deadline
+from booksapi.search.match.block import Block, Stretch
+from booksapi.search.match.matcher import Findings
 from booksapi.search.match.scope import Scope
 from booksapi.search.match.speakers import SpeakerFilter
-from booksapi.search.query import Query
+from booksapi.search.query import Query, parse_query
 
 ChapterName = int | str
 # The last chapter that the user has read of each book, by its id: 0 for one not begun. It is empty without a guard.
@@ -83,6 +86,7 @@ class SelectedBook:
     def __init__(self, book: OpenBook, chapters: range, guard: int | None = None) -> None:
         self._book = book
         self.chapters = chapters
+        self.is_whole = chapters == book.all_chapters
         self.guard = guard  # the last chapter that the user has read, if they have said
         self.info: BookInfo = book.info
         self.id = book.id
@@ -114,14 +118,9 @@ class SelectedBook:
         return cls(book, chapters, guard)
 
     @property
-    def key(self) -> int:
-        """The key by which the index names the book."""
-        return self._book.key
-
-    @property
     def chars(self) -> int:
         """The length of the selected chapters."""
-        if self.chapters == self._book.all_chapters:
+        if self.is_whole:
             return self.info.chars
         return sum(self._book.outline[number].chars for number in self.chapters)
 
@@ -149,24 +148,25 @@ class SelectedBook:
 
     def chapters_fitting(self, asked: str) -> list[int]:
         """Find the chapters whose titles fit, as a title with numerals in any form or as a query."""
-        return self._book.outline.fitting(asked, self.chapters)
+        numbers = {place + 1 for place in self._book.outline.names.titles.fitting(asked)}
+        with suppress(BadRequest):  # a title need not be a well-formed query
+            numbers.update(self.chapters_titled(parse_query(asked)))
+        return sorted(number for number in numbers if number in self.chapters)
 
     def chapters_titled(self, query: Query) -> list[int]:
-        return self._book.outline.titled(query, self.chapters)
+        """Find the chapters whose titles match a query."""
+        return list(Findings(self.titles(), query, "chapter").hits_by_chapter())
+
+    def _stretch_of(self, block: Block) -> Stretch:
+        return Stretch.of(block, None if self.is_whole else self.chapters)
 
     def titles(self) -> Scope:
         """Give the chapters' titles as a text for the matcher."""
-        return self._book.outline.titles(self.chapters)
+        return Scope([self._stretch_of(self._book.blocks.titles)], Deadline())
 
-    def text(
-        self,
-        deadline: Deadline,
-        speaker_filter: SpeakerFilter | None = None,
-        query: Query | None = None,
-        proposed: Collection[int] | None = None,
-    ) -> Scope:
-        """Give the text for the matcher. With a query, or with `proposed` chapters, some may be left unread."""
-        return Scope(self._book.stretches(self.chapters, deadline, query, proposed), deadline, speaker_filter)
+    def text(self, deadline: Deadline, speaker_filter: SpeakerFilter | None = None) -> Scope:
+        """Give the text for the matcher."""
+        return Scope(map(self._stretch_of, self._book.blocks.text), deadline, speaker_filter)
 
     def read_chapter(self, chapter: ChapterInfo, start: int, max_chars: int) -> list[Paragraph]:
         """Read as many of the chapter's paragraphs as fit, from `start` on."""
@@ -226,6 +226,7 @@ class Selection:
     books: tuple[SelectedBook, ...]
     kind: SelectionKind
     guard: SpoilerGuard
+    lacks_books: bool = False  # some of the library's are still being indexed
 
     @property
     def is_one_book(self) -> bool:

@@ -94,7 +94,10 @@ class Selector:
     ) -> Selection:
         """Select the chapters that a caller named. The books wholly outside them are left out."""
         names = (from_chapter, to_chapter, chapter, self._granted_guard)
-        if named.kind == "library" and any(name is not None for name in names):
+        if all(name is None for name in names):
+            whole = tuple(SelectedBook(book, book.all_chapters) for book in named.books)
+            return Selection(whole, named.kind, {}, named.lacks_books)
+        if named.kind == "library":
             raise BadRequest(
                 "missing_parameter", "A chapter is a chapter of one book, and book is missing.", "Add book."
             )
@@ -112,10 +115,10 @@ class Selector:
             for book in books
             if guard.get(book.id) != 0
         )
-        if not selected and named.kind != "library":
+        if not selected:
             raise BadRequest(
                 "bad_range",
                 f"No chapter of {_ids(named.books)} lies between from_chapter and to_chapter.",
                 "They follow the order of the books: raise to_chapter, or leave one out.",
             )
-        return Selection(selected, named.kind, guard)
+        return Selection(selected, named.kind, guard, named.lacks_books)

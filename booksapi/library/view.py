@@ -67,6 +67,11 @@ class View:
         """List the books in the order of their ids."""
         return [book.info for book in self._catalog.books]
 
+    @property
+    def lacks_books(self) -> bool:
+        """Whether the database is being filled, so that `books` has only those that are finished."""
+        return self._catalog.is_being_filled
+
     def book(
         self,
         asked: str,
@@ -106,7 +111,7 @@ class View:
 
     def withholds_notes_on(self, selection: Selection, query: Query) -> bool:
         """Tell whether the spoiler guard keeps a search from naming a note, or from using its aliases."""
-        return self._hints(selection).withholds_any(query)
+        return bool(selection.guard) and self._hints(selection).withholds_any(query)
 
     def people(self, selection: Selection) -> People:
         return People(selection, self._library.caches, self._deadline())

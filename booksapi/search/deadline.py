@@ -15,8 +15,8 @@ class Deadline:
         self._end = time.monotonic() + seconds
 
     @property
-    def remaining(self) -> float:
-        return max(0, self._end - time.monotonic())
+    def share_spent(self) -> float:
+        return 1 - (self._end - time.monotonic()) / self._seconds
 
     def check(self) -> None:
         """Refuse the call if its time is up."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -119,6 +120,7 @@ def _pieces(text: str, exact: bool, inflected: bool) -> Iterator[Piece]:
         previous, follows_space = piece[-1], False
 
 
+@lru_cache(maxsize=1024)
 def phrase(text: str, exact: bool = False) -> Pattern:
     """Make the pattern of clean text that is to be found as it stands."""
     return Pattern(text, tuple(_pieces(text, exact, inflected=False)), exact, quoted=True)

@@ -7,12 +7,15 @@ it merges characters that a reader tells apart (乾 and 干).
 import unicodedata
 from codecs import utf_32_le_decode, utf_32_le_encode
 from functools import cache
+from typing import Any
 
 import numpy as np
 import opencc
 from numpy.typing import NDArray
 
-Codes = NDArray[np.uint32]
+# They have 32 bits, except in a stored text whose codes are all below NARROW_CODES, as most books' are.
+Codes = NDArray[np.unsignedinteger[Any]]
+NARROW_CODES = 0x10000
 
 PARAGRAPH_BREAK = "\r"
 CHAPTER_BREAK = "\f"
@@ -54,8 +57,20 @@ def codes_of(text: str) -> Codes:
     return np.frombuffer(utf_32_le_encode(text)[0], dtype=np.uint32)
 
 
+def stored_codes_of(text: str) -> Codes:
+    codes = codes_of(text)
+    return codes.astype(np.uint16) if codes.max(initial=0) < NARROW_CODES else codes
+
+
 def text_of(codes: Codes) -> str:
-    return utf_32_le_decode(codes.tobytes())[0]
+    return utf_32_le_decode(codes.astype(np.uint32, copy=False).tobytes())[0]
+
+
+def distinct_codes(codes: Codes) -> Codes:
+    """List the codes that a text has, in order."""
+    is_present = np.zeros(int(codes.max(initial=0)) + 1, dtype=bool)
+    is_present[codes] = True
+    return np.flatnonzero(is_present).astype(np.uint32)
 
 
 def _characters(first: int, last: int) -> list[str]:

@@ -1,6 +1,7 @@
 """Language tags, and the languages that their script gives away."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 
@@ -41,6 +42,7 @@ def language_tag(declared: str) -> str:
     return tag if _TAG.fullmatch(tag) else ""
 
 
+@lru_cache
 def is_cjk(language: str) -> bool:
     return language.partition("-")[0] in (*CJK, "yue", "lzh")
 

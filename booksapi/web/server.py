@@ -20,6 +20,7 @@ from booksapi.api.registry import api_version
 from booksapi.errors import BadRequest, BooksApiError
 from booksapi.library.ingest.processes import Processes, cores
 from booksapi.library.library import OpenLibrary
+from booksapi.search.tables import make_tables
 from booksapi.web.app import create_app
 from booksapi.web.gate import token_warnings
 from booksapi.web.worker import PATIENCE_SECONDS, PatientWorker
@@ -83,9 +84,10 @@ def _watch_library(library: OpenLibrary) -> None:
     last_fault = ""
     while True:
         try:
-            for outcome in library.look_at_inbox():
+            for outcome in library.follow_folder():
                 details = [outcome.book.id if outcome.book else str(outcome.error), *outcome.warnings]
                 _log.info("Inbox: %s %r: %s", outcome.status, outcome.source, " ".join(details))
+            library.bind_omnibuses(waits=False)
             last_fault = ""
         except Exception as error:
             if str(error) != last_fault:
@@ -115,6 +117,7 @@ def serve(library: OpenLibrary, listener: socket.socket, when_ready: Callable[[]
         _log.warning("Warning: %s", warning)
     app = create_app(library)
     api_version()  # computed here once, and not in each worker
+    make_tables()
     _return_freed_memory()
     library.processes = Processes.FOR_ANY
     library.database.disconnect()

@@ -11,6 +11,7 @@ from unittest.mock import patch
 import pytest
 
 from booksapi.errors import Unavailable
+from booksapi.storage import cache_folder
 from tests.support.api import Api
 from tests.support.commands import Commands
 from tests.support.epubs import ORCHARD, story, write
@@ -112,18 +113,19 @@ def test_a_disk_that_fills_during_a_write(api, book):
     )
 
 
-def test_a_read_only_folder_is_still_read(open_library, tmp_path_factory):
+def test_a_read_only_folder_is_still_read(open_library, tmp_path_factory, monkeypatch):
     root = Path("/tmp", f"booksapi-read-only-{os.getpid()}")
+    monkeypatch.setattr(cache_folder, "cache_folder", lambda: Path(os.devnull))  # so the positions are read-only too
     api = Api(open_library(library=root), tmp_path_factory.mktemp("read-only"))
     api.note(api.add(), "a.md", "Kept.")
-    api.library.look_at_inbox()  # which opens the connections that another user could not
+    api.library.follow_folder()  # which opens the connections that another user could not
     folders = [root, *(path for path in root.rglob("*") if path.is_dir())]
     is_root = os.geteuid() == 0
     try:
         for folder in folders:
             folder.chmod(0o555)
         os.seteuid(65534 if is_root else os.geteuid())  # permissions do not bind root
-        api.library.look_at_inbox()
+        api.library.follow_folder()
         assert api.problem(503, "PUT", NOTE, json={"content": "x", "mode": "append"})["code"] == "file_error"
         assert api.problem(503, "DELETE", "/api/books/the-orchard")["code"] == "file_error"
         assert api.get(NOTE)["content"] == "Kept." and api.search("the-orchard", "frost")["total"] == 1

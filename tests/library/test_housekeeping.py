@@ -6,6 +6,7 @@ import json
 import pytest
 
 from booksapi.storage.folder.digests import Digest
+from booksapi.storage.postgres import queries
 from tests.support.api import Api
 from tests.support.callers import TOKENS, bearer
 from tests.support.epubs import ORCHARD, story
@@ -37,8 +38,8 @@ def details(api, names=CORRECTED):
 
 
 def rows_key(api):
-    with api.library.view() as view:
-        return view.book(BOOK).key
+    with api.library.database.snapshot() as connection:
+        return queries.book(connection, BOOK).key
 
 
 def test_corrections_need_no_source_and_outlast_updates_restores_and_rebuilds(api, cli):

@@ -5,7 +5,7 @@ import pytest
 from booksapi.access import AGENT
 from booksapi.api.dispatch import Caller
 from booksapi.errors import NotFound
-from booksapi.library import rounds, search, selected_text
+from booksapi.library import selected_text
 from tests.support.commands import Commands
 
 MILL = "series:Mill"
@@ -121,7 +121,6 @@ def test_an_operation_on_one_book_names_those_of_a_selection(shelf):
     assert problem["code"] == "one_book_needed" and "zenith (Zenith), ashes (Ashes)" in problem["detail"]
 
 
-@pytest.mark.parametrize("is_large", [False, True])
 @pytest.mark.parametrize(
     ("book", "asked", "found"),
     [
@@ -133,10 +132,7 @@ def test_an_operation_on_one_book_names_those_of_a_selection(shelf):
         (MILL, {"chapter": "ashes/2"}, "ashes/2:1"),
     ],
 )
-def test_a_search_follows_the_selection(shelf, monkeypatch, is_large, book, asked, found):
-    if is_large:  # so that each book takes a round of its own
-        monkeypatch.setattr(search, "_MOST_BYTES_READ_WHOLE", 0)
-        monkeypatch.setattr(rounds, "ROUND_CHARS", 1)
+def test_a_search_follows_the_selection(shelf, book, asked, found):
     assert hits(shelf, book, **asked) == found.split()
 
 

@@ -6,55 +6,8 @@ from collections import Counter
 
 import pytest
 
-from booksapi.library import outline
-from booksapi.search.index.lexemes import probes
-from booksapi.search.query import Term, phrase
-from booksapi.storage.postgres import queries
-from tests.support.api import Api
-
-# Each family is one character or word to a search that is not exact.
-CHARACTERS = ["马馬", "国國", "云雲", "街", "亭", "的", "𠮷", "が", "か", "물", "ก"]
-WORDS = [
-    ["stain", "Stain", "ｓｔａｉｎ"],
-    ["stained"],
-    ["stainless"],
-    ["café", "CAFE"],
-    ["ink"],
-    ["pink"],
-    ["42"],
-    ["мой"],
-    ["мои"],
-]
-INFLECTIONS = {"stain": "stained", "stained": "stain"}
-LETTER = "[a-zA-Z0-9éｓｔａｉｎа-я]"
-# One random book is tried in every run, and the others with the slow tests.
-SEEDS = [0, pytest.param(1, marks=pytest.mark.slow), pytest.param(2, marks=pytest.mark.slow)]
-
-
-def random_book(rng):
-    def paragraph():
-        pieces = [
-            rng.choice([rng.choice(rng.choice(CHARACTERS))] * 5 + [rng.choice(rng.choice(WORDS)), " ", "。", "，"])
-            for _ in range(rng.randint(1, 60))
-        ]
-        return " ".join("".join(pieces).split()) or "空"
-
-    return [(f"Part {n}", [paragraph() for _ in range(rng.randint(0, 12))]) for n in range(1, 13)]
-
-
-def random_spelling(rng, exact):
-    """As it is typed, and as a regular expression."""
-    if rng.random() < 0.7:
-        families = rng.choices(CHARACTERS, k=rng.choice([1, 1, 2, 2, 3]))
-        typed = "".join(map(rng.choice, families))
-        return typed, typed if exact else "".join(f"[{family}]" for family in families)
-    family = rng.choice(WORDS)
-    typed, kind = rng.choice(family), rng.choice(["bare", "quoted", "prefix"])
-    forms = [typed] if exact else list(family)
-    if kind == "bare" and not exact:
-        forms += [form for other in WORDS if other[0] == INFLECTIONS.get(family[0]) for form in other]
-    pattern = f"(?<!{LETTER})(?:{'|'.join(forms)})" + (f"{LETTER}*" if kind == "prefix" else f"(?!{LETTER})")
-    return {"bare": typed, "quoted": f'"{typed}"', "prefix": f"{typed}*"}[kind], pattern
+from booksapi.library import positions
+from tests.support.random_text import LETTER, SEEDS, random_book, random_search
 
 
 def places(text, patterns):
@@ -77,23 +30,10 @@ def scan(chapters, terms, within):
     return [f"{chapter}:{paragraph}" for chapter, paragraph in sorted(refs)]
 
 
-def random_search(rng):
-    exact = rng.random() < 0.3
-    typed, terms = [], []
-    for place in range(rng.choice([1, 2, 2, 3])):
-        spellings = [random_spelling(rng, exact) for _ in range(rng.choice([1, 1, 2]))]
-        excluded = place > 0 and rng.random() < 0.3
-        alternatives = "|".join(text for text, _ in spellings)
-        typed.append(f"-{alternatives}" if excluded else alternatives)
-        terms.append(([pattern for _, pattern in spellings], excluded))
-    return " ".join(typed), terms, {"exact": exact, "within": rng.choice([0, 3, 15, 200, "paragraph", "chapter"])}
-
-
-@pytest.mark.parametrize("cache_megabytes", [0, 1, 256], ids=["from the index", "from both", "from the cache"])
 @pytest.mark.parametrize("seed", SEEDS)
-def test_every_hit_is_found_once_in_every_order(open_library, tmp_path, monkeypatch, seed, cache_megabytes):
-    monkeypatch.setattr(outline, "BLOCK_CHARS", 900)
-    rng, api = random.Random(seed), Api(open_library(cache_megabytes=cache_megabytes), tmp_path)
+def test_every_hit_is_found_once_in_every_order(api, monkeypatch, seed):
+    monkeypatch.setattr(positions, "BLOCK_CHARS", 900)
+    rng = random.Random(seed)
     chapters = random_book(rng)
     book = api.add(chapters, language="zh")
     assert api.chapters(book) == chapters
@@ -115,24 +55,61 @@ def test_every_hit_is_found_once_in_every_order(open_library, tmp_path, monkeypa
         for hit in hits:
             for line, ref in zip(hit["text"].split("\n"), hit.get("lines", [hit["ref"]]), strict=True):
                 assert line in chapters[hit["chapter"] - 1][1][int(ref.split(":")[1]) - 1]
-        assert api.get("/api/search", q=q, **options)["total"] == len(expected), (q, options)
     assert with_hits > 20
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_index_proposes_every_chapter_for_any_phrase_in_it(api, seed):
+def random_shelf(api, rng):
+    """Books so short that many lack a term, which is what the index is there to find out."""
+    books = [[(title, paragraphs[:2]) for title, paragraphs in random_book(rng)[: rng.randint(1, 4)]] for _ in range(8)]
+    for chapters in books:
+        chapters[0][1].append("空")
+    return {api.add(chapters, title=f"Book {n}", language="zh"): chapters for n, chapters in enumerate(books)}
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_every_hit_of_any_selection_is_found_once_with_exact_totals(api, seed):
     rng = random.Random(seed)
-    chapters = random_book(rng)
-    api.add(chapters, language="zh")
-    with api.library.database.snapshot() as connection:
-        key = queries.books(connection)[0].key
-        for number, (_, paragraphs) in enumerate(chapters, 1):
-            for paragraph in paragraphs:
-                tokens = re.findall(f"{LETTER}+|.", paragraph)
-                start = rng.randrange(len(tokens))
-                if text := "".join(tokens[start : start + rng.randint(1, 8)]).strip():
-                    asked = probes(Term((phrase(text.upper()),)), ["en"])
-                    assert number in queries.candidates(connection, asked)[key], text
+    shelf = random_shelf(api, rng)
+    with_several = 0
+    for _ in range(50):
+        q, terms, options = random_search(rng)
+        searched = dict(shelf)
+        if rng.random() < 0.6:
+            ids = rng.sample(sorted(shelf), rng.randint(2, 6))
+            last = rng.randrange(len(ids))
+            chapter = rng.randint(1, len(shelf[ids[last]]))
+            options |= {"book": ",".join(ids), "to_chapter": f"{ids[last]}/{chapter}"}
+            searched = {book: shelf[book] for book in ids[:last]} | {ids[last]: shelf[ids[last]][:chapter]}
+        by_book = {
+            book: refs for book, chapters in searched.items() if (refs := scan(chapters, terms, options["within"]))
+        }
+        with_several += len(by_book) > 1
+        reply = api.get("/api/search", q=q, **options)
+        assert reply["complete"] and reply["total"] == sum(map(len, by_book.values())), (q, options)
+        assert {entry["id"]: (entry["total"], entry["first"]) for entry in reply["books"]} == {
+            book: (len(refs), refs[0]) for book, refs in by_book.items()
+        }
+        texts = ["\n".join(paragraphs) for chapters in searched.values() for _, paragraphs in chapters]
+        for counted, (patterns, _) in zip(reply["terms"], sorted(terms, key=lambda term: term[1]), strict=True):
+            if len(patterns) == 1:
+                assert counted["count"] == sum(len(places(text, patterns)) for text in texts), (q, options)
+        order = rng.choice(["book", "reverse", "spread", "relevance"])
+        hits = api.every("hits", "/api/search", q=q, order=order, limit=3, context=rng.choice([0, 200]), **options)
+        found = [(hit["book"], ref) for hit in hits for ref in hit["refs"]]
+        expected = [(book, ref) for book, refs in by_book.items() for ref in refs]
+        assert found == expected if order == "book" else Counter(found) == Counter(expected), (q, options, order)
+    assert with_several > 10
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_library_finds_any_phrase_of_any_book(api, seed):
+    rng = random.Random(seed)
+    for book, chapters in random_shelf(api, rng).items():
+        for paragraph in (text for _, paragraphs in chapters for text in paragraphs):
+            tokens = re.findall(f"{LETTER}+|.", paragraph)
+            start = rng.randrange(len(tokens))
+            if text := "".join(tokens[start : start + rng.randint(1, 8)]).strip():
+                assert book in [entry["id"] for entry in api.get("/api/search", q=f'"{text.upper()}"')["books"]], text
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -1,14 +1,9 @@
 import random
 import re
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from booksapi.library import turns
-from booksapi.model import Probe
-from booksapi.search.deadline import Deadline
 from booksapi.search.match.block import Block
-from booksapi.storage.postgres import queries
 
 
 def one_chapter(api, *paragraphs, language="en", title="Lines"):
@@ -97,15 +92,13 @@ def test_max_chars_bounds_a_page_and_one_hit_always_comes(api):
 
 
 @pytest.mark.slow
-def test_a_chapter_too_big_for_one_tsvector(api):
+def test_a_book_too_big_for_one_tsvector(api):
     paragraphs = [" ".join(f"w{n}x{m}" for m in range(300)) for n in range(500)]
     book = one_chapter(api, "first 甲乙", *paragraphs, "last 丙丁")
     with api.library.database.snapshot() as connection:
-        assert (
-            connection.exec_driver_sql("SELECT sum(pg_column_size(lexemes)) FROM booksapi.chapter_parts").scalar()
-            > 2**20
-        )
-        assert queries.candidates(connection, [Probe("first & last", ())]) == {}
+        size = connection.exec_driver_sql("SELECT sum(length(lexemes::text)) FROM booksapi.lexemes").scalar()
+    assert size > 2**20
+    api.add()  # the index is asked only where there are several books
     for scope in ({"book": book}, {}):
         assert api.get("/api/search", q="丙丁 first", within="chapter", **scope)["hits"][0]["ref"] == "1:502"
         assert api.get("/api/search", q='"w499x298 w499x299"', **scope)["total"] == 1
@@ -117,23 +110,9 @@ def test_a_search_stops_at_its_deadline(api):
     assert api.problem(400, "GET", f"/api/search?book={book}&q=the")["code"] == "search_too_slow"
 
 
-def test_calls_that_read_much_take_turns_while_the_others_are_served(api, monkeypatch):
-    cached, unread = (api.add([("One", [f"The {word} burned. " * 20])], title=word) for word in ("lamp", "barn"))
-    assert api.search(cached, "burned")["total"] == 1
-    monkeypatch.setattr(turns, "_LITTLE_CHARS", 100)
-    api.library.settings = api.library.settings.model_copy(update={"search_seconds": 0.5})
-    with ThreadPoolExecutor(1) as other, api.library.view() as view:
-        view.book(unread).text(Deadline(), proposed=[1])
-        assert other.submit(api.search, cached, "lamp").result()["total"] == 1
-        assert other.submit(api.problem, 503, "GET", "/api/search?q=barn").result()["code"] == "busy"
-    with ThreadPoolExecutor(1) as other:
-        assert other.submit(api.get, "/api/search", q="barn").result()["total"] == 1
-
-
-def test_an_index_made_in_slices_finds_what_a_scan_does():
+def test_a_long_block_finds_what_a_scan_does():
     text = "".join(random.Random(1).choices("梨花开落 a，", k=700_000))
-    block = Block([(1, text)], "zh")
-    block.index_characters()
+    block = Block.of([(1, text)], "zh")
     for term in ("梨", "梨花", "开落，"):
         expected = [found.start() + 1 for found in re.finditer(term, text)]
         assert block.find_characters(term, exact=False).starts.tolist() == expected

@@ -4,7 +4,7 @@ import pytest
 
 from booksapi.access import OWNER
 from booksapi.agent.answer_check import faults_in
-from booksapi.library import outline
+from booksapi.library import positions
 from booksapi.search.quotes import is_quoted_in
 
 # Each is the book's words, and a quote of them.
@@ -181,7 +181,7 @@ def test_check_quote(samples_api, book, text, verdict, ref):
 
 @pytest.mark.parametrize("text", ["the lamp is lit", "the lamp is, lit"], ids=["exact", "close"])
 def test_next_reaches_every_place_of_a_quote(api, monkeypatch, text):
-    monkeypatch.setattr(outline, "BLOCK_CHARS", 300)
+    monkeypatch.setattr(positions, "BLOCK_CHARS", 300)
     book = api.add([(f"Night {n}", [f"Hush, the lamp is lit. {'Rain falls. ' * 8}"]) for n in range(13)])
     matches = api.every("matches", f"/api/books/{book}/quote", text=text, limit=4)
     assert [match["ref"] for match in matches] == [f"{n}:1" for n in range(1, 14)]

@@ -1,6 +1,6 @@
 """The orders in which entries come, in one book and across the library."""
 
-from booksapi.library import rounds
+from booksapi.library import book_matcher
 
 
 def test_relevance_puts_the_section_before_a_passing_mention(api):
@@ -29,20 +29,30 @@ def test_spread_samples_the_whole_span_and_reverse_starts_at_the_end(api):
     assert api.search(book, "lamp", order="reverse")["hits"][0]["ref"] == "101:1"
 
 
-def test_a_large_library_is_searched_in_rounds_that_reach_every_hit(api, monkeypatch):
+def test_at_the_time_limit_a_search_says_what_it_covered_and_paging_reaches_every_hit(api, monkeypatch):
     books = [api.add([("One", [f"Lamp {n}.", "Dark."]), ("Two", ["A lamp."])], title=f"Book {n}") for n in range(5)]
     whole = api.get("/api/search", q="lamp")
     assert whole["complete"] and {entry["id"]: entry["total"] for entry in whole["books"]} == dict.fromkeys(books, 2)
-    assert {entry["first"] for entry in whole["books"]} == {"1:1"}
-    monkeypatch.setattr(rounds, "ROUND_CHARS", 130_000)
-    assert api.get("/api/search", q="lamp")["complete"] is False
-    hits = api.every("hits", "/api/search", q="lamp", limit=3)
-    assert sorted((hit["book"], hit["ref"]) for hit in hits) == [
-        (book, ref) for book in books for ref in ("1:1", "2:1")
-    ]
+    assert {entry["first"] for entry in whole["books"]} == {"1:1"} and "covered" not in whole
+    monkeypatch.setattr(book_matcher, "_SHARE_OF_TIME", 0)
+    part = api.get("/api/search", q="lamp", skip_books=2)
+    assert (part["complete"], part["total"], part["cut_by"], part["terms"][0]["at_least"]) == (False, 2, "books", True)
+    assert part["covered"].startswith("1 of 5 books, from number 3 on")
+    for limit in (1, 3):
+        hits = api.every("hits", "/api/search", q="lamp", limit=limit)
+        assert sorted((hit["book"], hit["ref"]) for hit in hits) == [
+            (book, ref) for book in books for ref in ("1:1", "2:1")
+        ]
 
 
-def test_a_search_of_the_library_does_not_depend_on_what_is_cached(api, monkeypatch):
+def test_at_the_time_limit_no_further_book_is_opened_for_its_titles(api, monkeypatch):
+    for title in ("First", "Second"):
+        api.add([("Lamp", ["A lamp."])], title=title)
+    monkeypatch.setattr(book_matcher, "_SHARE_OF_TIME", 0)
+    assert [chapter["book"] for chapter in api.get("/api/search", q="lamp")["chapters"]] == ["first"]
+
+
+def test_a_search_of_the_library_does_not_depend_on_what_was_searched_before(api):
     filler = [(f"Day {n}", ["It rained on the robe. " * 400]) for n in range(8)]
     long = api.add([*filler, ("Feast", ["A belt, a belt and a robe.", "Rain. " * 400, "A robe, a robe, a belt."])])
     short = api.add(
@@ -50,16 +60,28 @@ def test_a_search_of_the_library_does_not_depend_on_what_is_cached(api, monkeypa
     )
 
     def replies():
-        whole = [api.get("/api/search", q=q, context=10) for q in ("belt robe", "belt|feast", "belt rob", "belt")]
-        with monkeypatch.context() as patched:
-            patched.setattr(rounds, "ROUND_CHARS", 200_000)  # so only the chapters with both terms are read
-            return [*whole, api.get("/api/search", q="belt robe", context=10)]
+        return [api.get("/api/search", q=q, context=10) for q in ("belt robe", "belt|feast", "belt rob", "belt")]
 
     cold = replies()
-    assert cold[0]["total"] == 4 and cold[-1]["terms"][1]["at_least"]
+    assert cold[0]["total"] == 4
     for book in (long, short):
         api.search(book, "robe")
         assert replies() == cold
+
+
+def test_one_book_does_not_fill_the_first_page_of_several(api):
+    api.add([(f"Night {n}", ["A comet, a comet, a comet."]) for n in range(20)], title="Sky")
+    for title in ("Farm", "Port"):
+        api.add([("One", ["They saw a comet."])], title=title)
+    books = [hit["book"] for hit in api.get("/api/search", q="comet")["hits"]]
+    assert books[0] == "sky" and set(books) == {"sky", "farm", "port"}
+
+
+def test_a_chapter_s_title_counts_in_whichever_book_it_is(api):
+    api.add([("Spring", ["A frost, a frost."]), ("Autumn", ["A frost."])], title="Almanac")
+    api.add([("Wind", ["No frost."]), ("Bare", []), ("Frost", ["A frost kills buds."])], title="Weather")
+    first = api.get("/api/search", q="frost")["hits"][0]
+    assert (first["book"], first["chapter_title"]) == ("weather", "Frost")
 
 
 def test_a_term_weighs_the_same_in_every_book(api):

@@ -6,7 +6,10 @@ import pytest
 
 from booksapi.errors import Conflict
 from booksapi.library.ingest import progress
-from booksapi.search.index import lexemes
+from booksapi.library.ingest.indexer import Indexer
+from booksapi.library.library import OpenLibrary
+from booksapi.search.index import index_version
+from booksapi.settings import Settings
 from booksapi.storage.postgres import book_rows
 from tests.support.api import Api
 from tests.support.epubs import ORCHARD, story
@@ -19,7 +22,7 @@ def test_a_book_is_whole_or_absent_and_the_next_start_heals(api, open_library, m
     copy = book_rows._copy
 
     def fail_halfway(connection, table, rows):
-        if table == "chapter_parts":
+        if table == "lexemes":
             raise KeyboardInterrupt
         copy(connection, table, rows)
 
@@ -49,7 +52,7 @@ def test_a_new_database_or_index_version_gives_the_same_book(api, open_library, 
     assert Api(open_library(database_url=new_database()), tmp_path).chapters(book) == ORCHARD
     monkeypatch.setattr("booksapi.library.ingest.indexer.index_version", lambda: "next")
     with open_library().database.snapshot() as connection:
-        assert book_rows.versions(connection)[book].index_version == "next" != lexemes.index_version()
+        assert book_rows.versions(connection)[book].index_version == "next" != index_version()
 
 
 def test_one_damaged_book_keeps_no_other_closed_and_can_be_replaced(api, open_library, new_database, tmp_path):
@@ -94,3 +97,18 @@ def test_long_indexing_logs_how_far_it_has_come(api, monkeypatch, caplog):
     monkeypatch.setattr(book_rows, "insert_book", insert_once_logged)
     api.library.synchronise(afresh=True)
     assert next(lines, None) is None
+
+
+def test_while_the_database_is_filled_the_finished_books_are_served_and_replies_say_so(api, new_database, tmp_path):
+    finished, awaited = api.add(), api.add(LONGER, title="Later")
+    with OpenLibrary(Settings(library=api.library.folder, database_url=new_database())) as library:
+        filling = Api(library, tmp_path)
+        Indexer(library.shelf, library.database).index(finished)
+        assert filling.search(finished, "frost")["total"] == api.search(finished, "frost")["total"] > 0
+        everywhere = filling.get("/api/search", q="barrels")
+        assert (everywhere["total"], everywhere["complete"]) == (0, False) and "index" in everywhere["covered"]
+        assert filling.problem(503, "GET", f"/api/search?book={awaited}&q=barrels")["code"] == "being_indexed"
+        filling.problem(503, "GET", "/api/search?book=tag:fruit&q=barrels")
+        library.synchronise()
+        everywhere = filling.get("/api/search", q="barrels")
+        assert (everywhere["total"], everywhere["complete"]) == (1, True)

@@ -8,7 +8,9 @@ import booksapi.cli.app
 import booksapi.web.server  # noqa: F401
 import tests.support.forks  # noqa: F401
 from booksapi.api.registry import api_version
-from booksapi.search.index.lexemes import index_version
+from booksapi.search.index import index_version
+from booksapi.search.tables import make_tables
 
 api_version()
-index_version()  # which makes the folding table
+index_version()
+make_tables()

@@ -16,7 +16,7 @@ from urllib.parse import quote, urlencode
 
 import pytest
 
-from booksapi.storage.postgres.cluster import clusters_folder
+from booksapi.storage.cache_folder import cache_folder
 from tests.support.api import Reads
 
 ROOT = Path(__file__).parents[2]
@@ -120,7 +120,7 @@ class Product(Reads):
         return self.wait_until_serving(self.spawn("serve", "--port", port, *arguments), port)
 
     def postgres_pid(self):
-        for marker in clusters_folder().glob("*/library"):
+        for marker in cache_folder().glob("*/library"):
             with suppress(FileNotFoundError):  # another test may be discarding its cluster
                 if marker.read_bytes() == os.fsencode(self.library.resolve()):
                     return int((marker.parent / "data/postmaster.pid").read_text().split()[0])

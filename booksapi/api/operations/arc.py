@@ -80,7 +80,7 @@ def arc(view: View, asked: ArcOf) -> Life:
     says where the rest are. The subject's other names and sure misspellings count as mentions.
     """
     selection = view.select(asked.book, asked.from_chapter, asked.to_chapter)
-    result = view.search(selection, SearchRequest(asked.q, asked.exact, reads_all_text=True))
+    result = view.search(selection, SearchRequest(asked.q, asked.exact))
     named = selection.book_id or asked.book
     identities = view.people(view.select(named, to_chapter=asked.to_chapter)).identities_in(result.query)
     story = result.arc(identities, asked.max_chars or _DEFAULT_UNITS * unit_of(result.main_book.language))

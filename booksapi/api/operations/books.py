@@ -9,6 +9,7 @@ from booksapi.access import Permission
 from booksapi.api.operations.notes import NoteEntry, note_entry
 from booksapi.api.operations.todos import Todo
 from booksapi.api.parameters import (
+    STILL_INDEXING,
     BookName,
     Limit,
     NotesBook,
@@ -96,6 +97,7 @@ class ListedBook(BookEntry):
 class Books(Reply):
     total: int
     books: list[ListedBook]
+    hint: str | None = Field(None, description="Says that the library has more books, which are being indexed.")
     next: Link | None
 
 
@@ -110,6 +112,7 @@ def list_books(view: View, asked: ListBooks) -> Books:
     return Books(
         total=len(books),
         books=[ListedBook(**vars(book_entry(book)), url=link("get_book", book=book.id)) for book in page],
+        hint=STILL_INDEXING if view.lacks_books else None,
         next=rest,
     )
 

@@ -8,10 +8,10 @@ from booksapi.access import Permission
 from booksapi.api.parameters import BooksName, ToChapter
 from booksapi.api.registry import Parameters, Reply, operation
 from booksapi.errors import BadRequest
+from booksapi.library.search import SearchResult
 from booksapi.library.selection import Selection
 from booksapi.library.view import View
 from booksapi.model import Person
-from booksapi.search.query import Query
 from booksapi.text.normal_form import one_line
 
 _MOST_PEOPLE, _LONGEST_NAME = 500, 80
@@ -56,9 +56,10 @@ class OtherNames(Reply):
     names: list[str] = Field(description="This person's names that the query lacks; join them to it with |.")
 
 
-def other_names(view: View, book: str, to_chapter: int | str | None, query: Query) -> list[OtherNames]:
+def other_names(view: View, book: str, to_chapter: int | str | None, result: SearchResult) -> list[OtherNames]:
     """Name what else the people in a query are called, by all that has been read up to `to_chapter`."""
-    identities = view.people(view.select(book, to_chapter=to_chapter)).identities_in(query)
+    query, selection = result.query, result.richest_of(view.select(book, to_chapter=to_chapter))
+    identities = view.people(selection).identities_in(query)
     by_term = [identity.other_names for identity in identities]
     return [OtherNames(term=str(term), names=names) for term, names in zip(query.wanted, by_term, strict=True) if names]
 

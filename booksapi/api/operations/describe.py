@@ -31,7 +31,7 @@ from booksapi.text.common_words import ENGLISH
 MOST_CHARS = 14_000
 _ENVELOPE_CHARS = 200  # of the fields that a door puts in front
 _TELLING_WORD = re.compile(r"[\u4e00-\u9fff]{2}|\b[^\W\d\u2e80-\ud7ff]{4,12}\b")
-_SET_BY_NEXT = ("offset", "skip_books")
+_SET_BY_NEXT = ("offset", "skip_books", "take_books")
 
 
 class Example(Reply):

@@ -85,7 +85,7 @@ class TermCount(Reply):
     also: list[Spelling] | None = Field(
         None, description="Other spellings in the book that probably mean the same. They are not counted as hits."
     )
-    at_least: bool = Field(False, description="Across a large library: not every chapter that has it was counted.")
+    at_least: bool = Field(False, description="Not every book was covered.")
 
 
 def term_counts(result: SearchResult, selection: Selection, is_first_page: bool) -> list[TermCount]:
@@ -105,7 +105,7 @@ def term_counts(result: SearchResult, selection: Selection, is_first_page: bool)
                 count=result.count(place),
                 forms=dict(commonest) if len(forms) > 1 else None,
                 also=others or None,
-                at_least=not result.counts_every_term,
+                at_least=not result.is_complete,
             )
         )
     return counts

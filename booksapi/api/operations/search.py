@@ -19,6 +19,7 @@ from booksapi.api.operations.hits import (
 from booksapi.api.operations.paragraphs import ChapterTitle
 from booksapi.api.parameters import (
     DEFAULT_MAX_CHARS,
+    STILL_INDEXING,
     Exact,
     FromChapter,
     MaxChars,
@@ -72,7 +73,8 @@ class Search(Parameters):
     limit: PassageLimit = 10
     max_chars: MaxChars = DEFAULT_MAX_CHARS
     offset: Offset = 0
-    skip_books: Annotated[int, Field(ge=0, le=10**9, description="Across a large library: next sets it.")] = 0
+    skip_books: Annotated[int, Field(ge=0, le=10**9, description="After the time limit: next sets it.")] = 0
+    take_books: Annotated[int | None, Field(ge=1, le=10**9, description="After the time limit: next sets it.")] = None
 
 
 class BookTotal(Reply):
@@ -90,6 +92,7 @@ class Results(Reply):
     book: str | None = None
     total: int = Field(description="How many paragraphs are hits.")
     complete: bool | None = Field(None, description="In several books: false if the totals are only lower bounds.")
+    covered: str | None = Field(None, description="Where complete is false: which books were searched.")
     first: str | None = Field(description="The first hit's ref; in a series or a list, as book-id/ref.")
     last: str | None
     terms: list[TermCount]
@@ -126,17 +129,17 @@ def _book_totals(result: SearchResult) -> list[BookTotal]:
         BookTotal(
             id=hits.book.id,
             title=hits.book.info.details.title,
-            total=hits.findings.total,
-            first=str(hits.findings.first),
+            total=hits.total,
+            first=str(hits.first),
         )
-        for hits in sorted(result.books, key=lambda hits: -hits.findings.total)[:_MOST_BOOKS]
+        for hits in sorted(result.books, key=lambda hits: -hits.total)[:_MOST_BOOKS]
     ]
 
 
 def _ends(result: SearchResult, selection: Selection) -> tuple[str, str]:
     """Give the addresses of the first hit and the last."""
     first, last = result.books[0], result.books[-1]
-    return selection.address(first.book.id, first.findings.first), selection.address(last.book.id, last.findings.last)
+    return selection.address(first.book.id, first.first), selection.address(last.book.id, last.findings.last)
 
 
 def _past_the_end(page: HitPage, offset: int) -> str | None:
@@ -148,6 +151,27 @@ def _past_the_end(page: HitPage, offset: int) -> str | None:
         f"{page.entries_in_all} entries. If you changed either, you may have missed hits: start again without offset, "
         "or go on with from_chapter."
     )
+
+
+def _covered(result: SearchResult, selection: Selection) -> str | None:
+    """Say which books the totals are of, unless they are of all."""
+    if result.is_complete:
+        return None
+    covered = f"{len(result.covered):,} of {result.all_books:,} books"
+    if len(result.covered) < result.all_books:
+        covered += f", from number {result.covered.start + 1:,} on, within the time limit; next leads to any later ones"
+    return f"{covered}. {STILL_INDEXING}" if selection.lacks_books else f"{covered}."
+
+
+def _rest(asked: Search, result: SearchResult, page: HitPage, book: str | None) -> Link | None:
+    """Link to the next page of the books that were covered, or else to the books after those."""
+    has_later_books = result.covered.stop < result.all_books
+    if page.cut_by:
+        same_books = len(result.covered) if has_later_books else None
+        return again("search", asked, book=book, offset=asked.offset + len(page.windows), take_books=same_books)
+    if has_later_books:
+        return again("search", asked, offset=None, skip_books=result.covered.stop, take_books=None)
+    return None
 
 
 @operation(
@@ -166,21 +190,26 @@ def search(view: View, asked: Search, door: Door) -> Results:
     """
     selection = view.select(asked.book, asked.from_chapter, asked.to_chapter, asked.chapter)
     speaker_filter = speaker_filter_of(asked.since, asked.until, asked.speaker)
-    request = SearchRequest(asked.q, asked.exact, asked.within, speaker_filter, asked.skip_books)
+    request = SearchRequest(
+        asked.q,
+        asked.exact,
+        asked.within,
+        speaker_filter,
+        may_stop=True,
+        skip_books=asked.skip_books,
+        take_books=asked.take_books,
+    )
     result = view.search(selection, request)
     book, is_in_order = selection.book_id, selection.is_in_order
     order = asked.order or ("book" if is_in_order else "relevance")
     page = result.page(order, asked.context, asked.offset, asked.limit, asked.max_chars)
-    rest = None
-    if page.cut_by:
-        rest = again("search", asked, book=book or asked.book, offset=asked.offset + len(page.windows))
-    elif result.next_book:
-        rest = again("search", asked, offset=None, skip_books=result.next_book)
+    rest = _rest(asked, result, page, book or asked.book)
     first, last = _ends(result, selection) if is_in_order and result.total and result.is_complete else (None, None)
     return Results(
         book=book,
         total=result.total,
         complete=None if book else result.is_complete,
+        covered=_covered(result, selection),
         first=first,
         last=last,
         terms=term_counts(result, selection, is_first_page=not asked.offset),

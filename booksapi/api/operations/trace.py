@@ -32,7 +32,8 @@ from booksapi.api.parameters import (
     withheld_notice,
 )
 from booksapi.api.registry import Parameters, Reply, operation
-from booksapi.library.search import BookHits, SearchRequest
+from booksapi.library.book_hits import BookHits
+from booksapi.library.search import Glimpse, SearchRequest
 from booksapi.library.selection import SelectedBook, Selection
 from booksapi.library.view import View
 
@@ -91,8 +92,8 @@ class Shape(Reply):
     advice: Advice | None = None
 
 
-def _short_hit(selection: Selection, hits: BookHits, end: int) -> ShortHit:
-    book, (ref, text, lines) = hits.book, hits.glimpse(end)
+def _short_hit(selection: Selection, glimpse: Glimpse) -> ShortHit:
+    book, ref, text, lines = glimpse
     title = book.chapter(ref.chapter).title
     return ShortHit(book=selection.id_to_show(book.id), ref=str(ref), chapter_title=title, text=text, lines=lines)
 
@@ -115,7 +116,7 @@ def timeline(selection: Selection, by_book: HitCounts, most_ranges: int) -> list
 
 
 def _hit_counts(books: list[BookHits]) -> HitCounts:
-    fullest = {hits.book for hits in sorted(books, key=lambda hits: -hits.findings.total)[:_MOST_BOOKS_CHARTED]}
+    fullest = {hits.book for hits in sorted(books, key=lambda hits: -hits.total)[:_MOST_BOOKS_CHARTED]}
     return {hits.book: hits.findings.hits_by_chapter() for hits in books if hits.book in fullest}
 
 
@@ -135,17 +136,15 @@ def trace(view: View, asked: Trace) -> Shape:
     words unusually frequent near it)."""
     selection = view.select(asked.book, asked.from_chapter, asked.to_chapter)
     speaker_filter = speaker_filter_of(asked.since, asked.until, asked.speaker)
-    result = view.search(
-        selection, SearchRequest(asked.q, asked.exact, asked.within, speaker_filter, reads_all_text=True)
-    )
+    result = view.search(selection, SearchRequest(asked.q, asked.exact, asked.within, speaker_filter))
     by_book = _hit_counts(result.books)
     return Shape(
         book=selection.book_id,
         total=result.total,
         terms=term_counts(result, selection, is_first_page=True),
-        other_names=other_names(view, selection.book_id or asked.book, asked.to_chapter, result.query) or None,
-        first=_short_hit(selection, result.books[0], 0) if result.books else None,
-        last=_short_hit(selection, result.books[-1], -1) if result.books else None,
+        other_names=other_names(view, selection.book_id or asked.book, asked.to_chapter, result) or None,
+        first=_short_hit(selection, result.first_hit()) if result.books else None,
+        last=_short_hit(selection, result.last_hit()) if result.books else None,
         timeline=timeline(selection, by_book, _MOST_RANGES),
         peaks=_peaks(selection, by_book),
         leads=[LeadEntry(term=term, near=near, count=count) for term, near, count in result.leads()],

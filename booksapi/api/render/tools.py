@@ -27,6 +27,7 @@ _UNDESCRIBED = {
     "dry_run",
     "new_text",
     "skip_books",
+    "take_books",
     "id",
     "before",
     "after",

@@ -3,8 +3,13 @@
 import logging
 from contextlib import AbstractContextManager
 
+from sqlalchemy import Connection
+
 from booksapi.errors import Conflict, Unavailable
-from booksapi.search.index.lexemes import Lexicon, index_version
+from booksapi.library.omnibus_files import OmnibusFiles
+from booksapi.library.positions import PositionFiles
+from booksapi.model import BookInfo
+from booksapi.search.index import index_version, tsvectors_of
 from booksapi.storage.folder.records import Record
 from booksapi.storage.folder.shelf import Shelf
 from booksapi.storage.locks import LibraryLock, holding
@@ -24,10 +29,12 @@ def _lock_name(book_id: str) -> str:
 
 
 class Indexer:
-    """Ties one database to one library folder, and writes each book's rows from its files."""
+    """Ties one database to one library folder, and writes each book's rows and positions from its files."""
 
     def __init__(self, shelf: Shelf, database: Database) -> None:
         self.shelf, self.database = shelf, database
+        self.positions = PositionFiles(shelf)
+        self.omnibuses = OmnibusFiles(self.positions)
         self._logged_problems: set[str] = set()
 
     def _foreign_database(self, owner: schema.IndexedLibrary, is_folder_a_library: bool) -> Conflict:
@@ -78,14 +85,23 @@ class Indexer:
             self.claim()
 
     def books_to_index(self, afresh: bool = False) -> list[str]:
-        """List the ids of the books whose rows differ from the folder, removed ones too; or with `afresh`, of all."""
+        """List the ids of the books whose rows or positions differ from the folder, removed ones too; or of all.
+
+        Positions that no book has any more are deleted on the way.
+        """
         with self.database.snapshot() as connection:
             indexed = book_rows.versions(connection)
-        book_ids = indexed.keys() | filter(self.shelf.holds, self.shelf.ids())
-        if not afresh:
-            records = self.shelf.records()
-            book_ids -= {book_id for book_id, record in records.items() if indexed.get(book_id) == _version_of(record)}
-        return sorted(book_ids)
+        files, records = self.positions.names(), self.shelf.records()
+        books = {book_id: record.info(book_id) for book_id, record in records.items()}
+        held = set(filter(self.shelf.holds, self.shelf.ids()))
+        self.check_folder()  # or a volume that has just gone would read as every book removed
+        self.positions.keep_only(books.values(), files, spared=held - books.keys())
+        current = {
+            book_id
+            for book_id, record in records.items()
+            if indexed.get(book_id) == _version_of(record) and self.positions.is_among(books[book_id], files)
+        }
+        return sorted(indexed.keys() | held if afresh else (indexed.keys() | held) - current)
 
     def is_being_indexed(self, book_id: str) -> bool:
         """Tell whether any process is writing the book's rows at this moment."""
@@ -98,25 +114,26 @@ class Indexer:
             stored = queries.book(connection, book_id)
         return bool(stored and stored.info.is_private)
 
+    def _write(self, connection: Connection, book: BookInfo, record: Record) -> None:
+        """Write a book's positions, and then its rows, whose lexemes come from those."""
+        chapters = self.shelf.chapters(book.id, record)
+        blocks = self.positions.write(book, chapters)
+        book_rows.insert_book(connection, book, _version_of(record), chapters, tsvectors_of(blocks.text, blocks.titles))
+
     def index(self, book_id: str, afresh: bool = False) -> None:
         """Write a book's rows, or delete those of a removed one. Readers see the old book or the new one, whole."""
         with self.database.writing(_lock_name(book_id)) as connection:
             record = self.shelf.record(book_id)
-            indexed_version = book_rows.versions(connection, book_id).get(book_id)
-            if record and indexed_version == _version_of(record) and not afresh:
-                return
-            if (
-                record
-                and not afresh
-                and book_rows.update_details(connection, record.info(book_id), _version_of(record))
-            ):
+            book = record.info(book_id) if record else None
+            if book and record and not afresh and book_rows.update_details(connection, book, _version_of(record)):
+                self.positions.make_if_missing(book)
                 return
             self.check_folder()  # or a volume that has just gone would read as every book removed
             book_rows.delete_book(connection, book_id)
-            if record:
-                chapters = self.shelf.chapters(book_id, record)
-                lexicon = Lexicon(record.details.language)
-                book_rows.insert_book(connection, record.info(book_id), _version_of(record), chapters, lexicon.parts)
+            if book and record:
+                self._write(connection, book, record)
+            self.positions.delete_others(book_id, kept=book)
+            self.omnibuses.delete_others(book_id, kept=book)
 
     def try_index(self, book_id: str, afresh: bool = False) -> str | None:
         """Index a book, or return what is wrong with its files. One damaged book must not keep the others closed."""

@@ -31,9 +31,9 @@ class ProgressLog:
         self._has_ended.set()
         self._reporter.join()  # a server forks its workers next, which no thread may outlive
 
-    def count_book(self) -> None:
-        """Count one more book as done."""
-        self._done_books += 1
+    def count_books(self, books: int = 1) -> None:
+        """Count so many more books as done."""
+        self._done_books += books
 
     def _report(self) -> None:
         started = time.monotonic()

@@ -74,7 +74,7 @@ class NoteHints:
 
         It gives no count, since one note for two names would show that they are one person.
         """
-        return bool(self._guard) and any(map(self._is_spoiler, self._named_like(query)))
+        return any(map(self._is_spoiler, self._named_like(query)))
 
     def _hint(self, note: Note) -> NoteHint:
         summary = "" if note.book in self._guard else note.summary

@@ -167,6 +167,8 @@ class NoteReader:
     def _books_and_guard(self, asked: str | None, to_chapter: ChapterName | None) -> tuple[list[str], SpoilerGuard]:
         if asked and not self._has_only_notes(asked):
             named = self._catalog.named(asked)
+            if named.lacks_books:
+                self._catalog.check_is_filled()
             guard = self._selector.guard(named, to_chapter)
             begun = [book for book in named.books if guard.get(book.id) != 0]
             return self._catalog.whose_notes_serve(begun), guard
@@ -201,7 +203,7 @@ class NoteReader:
                 opened = self._catalog.with_id(book)
                 groups.append(NoteGroup(opened.language if opened else "en", notes, is_guarded=book in guard))
                 admitted.update(filter(wanted.admits, notes))
-        return recall(groups, query, admitted, self._library.caches.blocks)
+        return recall(groups, query, admitted, self._library.caches.note_blocks)
 
     def nearest_in_meaning(self, q: str, notes: Sequence[Note]) -> NearestNotes:
         """Choose those of the notes nearest to `q` in meaning, if the user has a model and the caller may use it."""

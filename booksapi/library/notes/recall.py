@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from booksapi.library.cache import Cache
 from booksapi.notes.note import Note, name_key
 from booksapi.search.deadline import Deadline
-from booksapi.search.match.block import Block, Stretch
+from booksapi.search.match.block import Block, Stretch, block_arrays
 from booksapi.search.match.scope import Scope
 from booksapi.search.query import Pattern, Query, Term
 from booksapi.search.rank.relevance import Scores
@@ -54,12 +54,12 @@ def _versions(notes: Sequence[Note]) -> list[tuple[str, str]]:
 
 class _NotesBlock(Block):
     def __init__(self, notes: Sequence[Note], language: str) -> None:
-        super().__init__(enumerate(map(_searched_text, notes)), language)
+        super().__init__(block_arrays(enumerate(map(_searched_text, notes)), language), language)
         self.versions = _versions(notes)
 
 
 def _block_of(notes: Sequence[Note], number: int, group: NoteGroup, blocks: Cache[Block]) -> Block:
-    """Load the notes' block in place of its last version, so that a run of writes pushes no book out of the cache."""
+    """Load the notes' block in place of its last version, so that a run of writes does not fill the cache."""
     versions = _versions(notes)
     return blocks.load(
         ("notes", notes[0].book, number, group.language, group.is_guarded),

@@ -11,7 +11,7 @@ from booksapi.search.query import Pattern
 
 def highlighted(text: str, patterns: Iterable[Pattern], language: str) -> Iterator[tuple[str, bool]]:
     """Yield the text in parts, each with whether a pattern matches it."""
-    scope = Scope([Stretch.of(Block([(1, text)], language))], Deadline())
+    scope = Scope([Stretch.of(Block.of([(1, text)], language))], Deadline())
     in_block = united([spans for pattern in patterns for spans in scope.occurrences(pattern)])
     in_text = Spans(in_block.starts - 1, in_block.ends - 1)  # a block puts a break before its text
     done = 0

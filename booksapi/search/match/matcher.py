@@ -26,6 +26,8 @@ class Found:
     by_pattern: list[list[Spans]]  # for each term, for each of its alternatives
     by_term: list[Spans]
     matches: Spans  # the occurrences of the first term that have the right company
+    companions: list[Spans]  # the occurrences of each other wanted term
+    within: Within
 
     @property
     def block(self) -> Block:
@@ -35,6 +37,27 @@ class Found:
     def hits(self) -> NDArray[np.intp]:
         """For each paragraph that is a hit, the index of its first match."""
         return changes(self.block.paragraphs_at(self.matches.starts)).nonzero()[0]
+
+    @cached_property
+    def anchors(self) -> Spans:
+        """The first match of each hit."""
+        return self.matches.only(self.hits)
+
+    @cached_property
+    def with_company(self) -> Spans:
+        """Each hit's first match, widened to the nearest occurrence of each other wanted term."""
+        starts, ends = self.anchors
+        if self.companions:
+            areas = neighbourhoods(self.block, self.anchors, self.within)
+            for occurrences in self.companions:
+                closest = nearest(self.anchors, areas, occurrences)
+                starts, ends = np.minimum(starts, closest.starts), np.maximum(ends, closest.ends)
+        return Spans(starts, ends)
+
+    @property
+    def cores(self) -> Spans:
+        """What each hit must show."""
+        return self.anchors if self.within == "chapter" else self.with_company
 
     def ref_of(self, hit: int) -> Ref:
         return self.block.ref_at(int(self.matches.starts[self.hits[hit]]))
@@ -128,7 +151,7 @@ def _match(scope: Scope, index: int, query: Query, within: Within) -> Found:
         matches = matches.only(scope.speaker_filter.admits(block.speakers, block.paragraphs_at(matches.starts)))
     if matches.size and len(query.terms) > 1:
         matches = _in_company(scope, block, matches, query, by_term, within)
-    return Found(stretch, by_pattern, by_term, matches)
+    return Found(stretch, by_pattern, by_term, matches, by_term[1 : len(query.wanted)], within)
 
 
 class Findings:
@@ -155,13 +178,16 @@ class Findings:
     def add_forms(self, term: int, forms: Counter[str]) -> None:
         """Add to `forms` how often the term that has this index in the query is written each way."""
         pattern, *alternatives = self.query.terms[term].patterns
-        is_one_string = not alternatives and [piece.form for piece in pattern.pieces] == ["characters"]
+        piece, *later_pieces = pattern.pieces
+        is_one_piece = not (alternatives or later_pieces)
         for found in self.everywhere:
             spans = found.by_term[term]
             if not spans.size:
                 continue
-            if is_one_string and found.block.has_one_form(pattern.pieces[0].text):
-                forms[found.block.text(spans.starts[0], spans.ends[0]).lower()] += spans.size
+            if is_one_piece and piece.form == "characters" and (form := found.block.only_form(piece.text)):
+                forms[form.lower()] += spans.size
+            elif is_one_piece and piece.form != "characters" and found.stretch.is_whole:
+                found.block.vocabulary.add_forms(piece, pattern.exact, forms)
             else:
                 forms.update(count_forms(found.block, spans))
 

@@ -78,6 +78,12 @@ class Scope:
             self._found[key] = [_find_pattern(stretch, pattern, self.deadline) for stretch in self.stretches]
         return self._found[key]
 
+    def part(self, stretch: Stretch) -> "Scope":
+        """Narrow a scope of one stretch to a part of that, keeping what has been found there."""
+        part = Scope([stretch], self.deadline, self.speaker_filter)
+        part._found = {key: [stretch.inside(spans)] for key, (spans,) in self._found.items()}
+        return part
+
     def by_stretch(self, pattern: Pattern) -> Iterator[tuple[Stretch, Spans]]:
         """Pair each stretch with the pattern's occurrences in it."""
         return zip(self.stretches, self.occurrences(pattern), strict=True)

@@ -6,19 +6,31 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from booksapi.model import Arrays
 
-class Speakers:
+
+class Speakers(NamedTuple):
     """The speaker and the time of each paragraph of a block.
 
     Times are ISO 8601 in UTC, which sort as text; an unknown one is empty.
     """
 
-    def __init__(self, speakers: Sequence[str], times: Sequence[str]) -> None:
-        self.names, self.times = np.array(speakers, dtype="S"), np.array(times, dtype="S")
+    names: NDArray[np.bytes_]
+    times: NDArray[np.bytes_]
+
+    @classmethod
+    def among(cls, arrays: Arrays) -> "Speakers | None":
+        """Take the speakers from a block's arrays, if it is of a chat archive."""
+        return cls(arrays["speakers"], arrays["times"]) if "speakers" in arrays else None
 
     def of(self, paragraph: int) -> tuple[str, str]:
         """Give the speaker and the time of the paragraph that has this index in the block."""
         return self.names[paragraph].decode(), self.times[paragraph].decode()
+
+
+def speaker_arrays(names: Sequence[str], times: Sequence[str]) -> Arrays:
+    """Make the arrays that say who spoke each paragraph of a block, and when."""
+    return {"speakers": np.array(names, dtype="S"), "times": np.array(times, dtype="S")}
 
 
 class SpeakerFilter(NamedTuple):

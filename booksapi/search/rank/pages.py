@@ -1,14 +1,16 @@
 """One page of entries, in any order, from one book or several."""
 
+import heapq
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, islice
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from booksapi.search.match.matcher import Findings
-from booksapi.search.match.scope import Scope
-from booksapi.search.rank.relevance import Rarities, relevance
+from booksapi.search.rank.relevance import Scores
 from booksapi.search.rank.windows import Entries, Window
 
 Order = Literal["book", "reverse", "spread", "relevance"]
@@ -16,15 +18,16 @@ CutBy = Literal["limit", "max_chars"]
 
 # A gap between the windows of one paragraph's matches is shown if it is within both a context and a few sentences.
 _BRIDGES_IN_A_REACH = 2
+# An entry keeps this share of its score for each better one in its book, so that no book fills a page of several.
+_FOR_EACH_BETTER_ENTRY = 0.8
 
 
 class Searched(NamedTuple):
-    """What a query found in one book, with what is needed to rank and show it."""
+    """What a query found in one book, with what is needed to show it."""
 
-    findings: Findings
-    titles: Callable[[], Scope]  # a function, since only relevance needs them
+    findings: Callable[[], Findings]  # a function, since only the books that a page reaches need them
     context: int
-    reach: int  # the book's usual one, by which relevance is judged whatever the context shown
+    reach: int  # the book's usual one
 
 
 class HitPage(NamedTuple):
@@ -55,9 +58,10 @@ def _spread(count: int) -> NDArray[np.intp]:
 
 def _gathered(books: Sequence[Searched], max_chars: int, backwards: bool = False) -> Iterator[tuple[int, Entries]]:
     """Gather the entries of one stretch after another, and give each with the index of its book."""
-    stretches = [(index, found) for index, book in enumerate(books) for found in book.findings.with_hits]
-    for index, found in reversed(stretches) if backwards else stretches:
-        yield index, Entries(books[index].findings, found, books[index].context, max_chars)
+    step = -1 if backwards else 1
+    for index in range(len(books))[::step]:
+        for found in books[index].findings().with_hits[::step]:
+            yield index, Entries(found, books[index].context, max_chars)
 
 
 def _in_reading_order(
@@ -73,28 +77,45 @@ def _in_reading_order(
         offset = max(0, offset - len(entries))
 
 
-def _ranked(
-    books: Sequence[Searched], order: Order, offset: int, max_chars: int, rarities: Callable[[], Rarities]
-) -> Iterator[_EntryAddress]:
-    """Yield the entries from the offset on, in an order that needs all of them: spread or relevance."""
+def _in_spread_order(books: Sequence[Searched], offset: int, max_chars: int) -> Iterator[_EntryAddress]:
+    """Yield the entries from the offset on, so that any few span the whole."""
     stretches = list(_gathered(books, max_chars))
-    if not stretches:
-        return
     # Entries are numbered through all the stretches, and those of stretch n start at bounds[n].
     bounds = np.cumsum([0, *(len(entries) for _, entries in stretches)])
-    if order == "spread":
-        ranking = _spread(int(bounds[-1]))
-    else:
-        weights = rarities()
-        scores = [
-            relevance(books[book].findings, entries, books[book].titles(), books[book].reach, weights)
-            for book, entries in stretches
-        ]
-        ranking = np.argsort(-np.concatenate(scores), kind="stable")
-    for number in ranking[offset:]:
+    for number in _spread(int(bounds[-1]))[offset:] if stretches else ():
         stretch = int(bounds.searchsorted(number, "right")) - 1
         book, entries = stretches[stretch]
         yield _EntryAddress(book, entries, int(number - bounds[stretch]))
+
+
+def _best_first(place: int, book: Searched, max_chars: int, by_hit: Scores) -> Iterator[tuple[float, _EntryAddress]]:
+    """Yield one book's entries by relevance, each with its merit: its best hit's score, less for each entry before."""
+    stretches = [entries for _, entries in _gathered([book], max_chars)]
+    hit_bounds = accumulate((entries.anchors.size for entries in stretches), initial=0)
+    firsts = [entries.firsts + first_hit for entries, first_hit in zip(stretches, hit_bounds, strict=False)]
+    scores = np.maximum.reduceat(by_hit, np.concatenate(firsts))
+    bounds = list(accumulate(map(len, stretches), initial=0))
+    for rank, number in enumerate(np.argsort(-scores, kind="stable").data):
+        stretch = bisect_right(bounds, number) - 1
+        merit = scores.data[number] * _FOR_EACH_BETTER_ENTRY**rank
+        yield merit, _EntryAddress(place, stretches[stretch], number - bounds[stretch])
+
+
+def _by_relevance(books: Sequence[Searched], max_chars: int, scores: Sequence[Scores]) -> Iterator[_EntryAddress]:
+    """Yield the entries, the best first. Of equals, that of the earlier book comes first.
+
+    A book's hits are gathered into entries only when its best is next.
+    """
+    rankings = [_best_first(place, book, max_chars, scores[place]) for place, book in enumerate(books)]
+    best_scores = np.maximum.reduceat(np.concatenate(scores), np.cumsum([0, *map(len, scores[:-1])])).tolist()
+    # Each book is in the queue once, by the merit of its next entry. Its first has no address yet.
+    queue: list[tuple[float, int, _EntryAddress | None]] = [(-best, at, None) for at, best in enumerate(best_scores)]
+    heapq.heapify(queue)
+    while queue:
+        _, place, address = heapq.heappop(queue)
+        yield address or next(rankings[place])[1]
+        if following := next(rankings[place], None):
+            heapq.heappush(queue, (-following[0], place, following[1]))
 
 
 def _with_further_matches(
@@ -115,13 +136,18 @@ def _with_further_matches(
 
 
 def page_of(
-    books: Sequence[Searched], order: Order, offset: int, limit: int, max_chars: int, rarities: Callable[[], Rarities]
+    books: Sequence[Searched], order: Order, offset: int, limit: int, max_chars: int, scores: Callable[[], list[Scores]]
 ) -> HitPage:
-    """Take up to `limit` entries from the offset on, as many as fit `max_chars`, but at least one."""
+    """Take up to `limit` entries from the offset on, as many as fit `max_chars`, but at least one.
+
+    `scores` gives those of each book's hits, and is called only for the order of relevance.
+    """
     if order in ("book", "reverse"):
         addresses = _in_reading_order(books, offset, max_chars, backwards=order == "reverse")
+    elif order == "spread":
+        addresses = _in_spread_order(books, offset, max_chars)
     else:
-        addresses = _ranked(books, order, offset, max_chars, rarities)
+        addresses = islice(_by_relevance(books, max_chars, scores()) if books else (), offset, None)
     page: list[tuple[_EntryAddress, Window]] = []
     room = max_chars
     cut_by: CutBy | None = None

@@ -1,16 +1,16 @@
-"""How likely each entry is to be the passage that is about the query, rather than one that mentions it."""
+"""How likely each hit is to be the passage that is about the query, rather than one that mentions it."""
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from booksapi.search.match.matcher import Findings
 from booksapi.search.match.scope import Scope
-from booksapi.search.match.spans import Spans
-from booksapi.search.query import Pattern, Query
-from booksapi.search.rank.windows import Entries
+from booksapi.search.match.spans import Positions
+from booksapi.search.query import Pattern
 
 Scores = NDArray[np.float64]
 Rarities = dict[Pattern, float]
@@ -34,53 +34,74 @@ def rarity(count: int, chars: int) -> float:
     return math.log(1 + (chars + _PRIOR_CHARS) / (_DOCUMENT_CHARS * (1 + count)))
 
 
-def rarities_in(query: Query, scopes: Sequence[Scope], chars: int) -> Rarities:
-    """Weigh each wanted pattern in all the books together, so that their scores compare.
+class Candidates(NamedTuple):
+    """The hits of a book or an omnibus, with what is needed to score them."""
 
-    `chars` is the length of the selection. That of the scopes would vary with what a worker has cached.
-    """
-    patterns = [pattern for term in query.wanted for pattern in term.patterns]
-    return {pattern: rarity(sum(scope.count(pattern) for scope in scopes), chars) for pattern in patterns}
-
-
-def _count_in(areas: Spans, occurrences: Spans) -> NDArray[np.intp]:
-    """Count the occurrences that start in each area."""
-    return occurrences.starts.searchsorted(areas.ends) - occurrences.starts.searchsorted(areas.starts)
+    findings: Findings
+    titles: Scope | None  # None if no term is in any
+    reach: int  # the usual one, by which relevance is judged whatever the context shown
 
 
-def _is_in_title(entries: Entries, titles: Scope, pattern: Pattern) -> NDArray[np.bool_]:
-    """Mark the hits whose chapter has the pattern in its title."""
-    chapter_numbers = entries.found.block.chapter_numbers
-    is_titled = np.zeros(len(chapter_numbers), dtype=bool)
-    for stretch, spans in titles.by_stretch(pattern):
-        titled = stretch.block.chapter_numbers[stretch.block.chapters_at(spans.starts)]
-        is_titled |= np.isin(chapter_numbers, titled)
-    return is_titled[entries.chapters]
+class _EndToEnd:
+    """Many blocks as one text, so that the hits of all the books are scored in one pass."""
+
+    def __init__(self, candidates: Sequence[Candidates]) -> None:
+        self._stretches = [(found, each.titles) for each in candidates for found in each.findings.with_hits]
+        self.founds = [found for found, _ in self._stretches]
+        blocks = [found.block for found in self.founds]
+        self._offsets = np.cumsum([0, *(len(block.codes) for block in blocks[:-1])])
+        self.chapter_starts = self.joined([block.chapter_starts for block in blocks])
+
+    def joined(self, by_block: Sequence[Positions]) -> NDArray[np.int64]:
+        """Turn positions in each block into positions in the whole."""
+        joined = np.repeat(self._offsets, list(map(len, by_block)))
+        joined += np.concatenate(by_block)
+        return joined
+
+    def titled(self, pattern: Pattern) -> NDArray[np.bool_]:
+        """Mark the chapters that have the pattern in their title."""
+        is_titled = np.zeros(len(self.chapter_starts), dtype=bool)
+        first_chapter = 0
+        for found, titles in self._stretches:
+            for stretch, spans in titles.by_stretch(pattern) if titles else ():
+                if spans.size:
+                    numbers = stretch.block.chapter_numbers[stretch.block.chapters_at(spans.starts)]
+                    is_titled[first_chapter + np.isin(found.block.chapter_numbers, numbers).nonzero()[0]] = True
+            first_chapter += len(found.block.chapter_starts)
+        return is_titled
 
 
-def relevance(findings: Findings, entries: Entries, titles: Scope, reach: int, rarities: Rarities) -> Scores:
-    """Score each entry by its best hit.
+def relevance(candidates: Sequence[Candidates], rarities: Rarities) -> list[Scores]:
+    """Score every hit of one query, in each of the texts.
 
     Each term scores by its rarity, for how often it is in the window and the chapter, and for being in the title.
     """
-    block, cores = entries.found.block, entries.cores
-    chapters = Spans(block.chapter_starts[entries.chapters], block.chapter_starts[entries.chapters + 1])
-    windows = Spans(np.maximum(chapters.starts, cores.starts - reach), np.minimum(chapters.ends, cores.ends + reach))
-    usual_length = 2 * reach * _USUAL_WINDOWS
+    query, deadline = candidates[0].findings.query, candidates[0].findings.scope.deadline
+    whole, totals = _EndToEnd(candidates), [each.findings.total for each in candidates]
+    founds, reaches = whole.founds, np.repeat([each.reach for each in candidates], totals)
+    core_starts = whole.joined([found.cores.starts for found in founds])
+    core_ends = whole.joined([found.cores.ends for found in founds])
+    chapters = whole.chapter_starts.searchsorted(core_starts, "right") - 1
+    chapter_starts, chapter_ends = whole.chapter_starts[chapters], whole.chapter_starts[chapters + 1]
+    window_starts = np.maximum(chapter_starts, core_starts - reaches)
+    window_ends = np.minimum(chapter_ends, core_ends + reaches)
     # Halfway between 1 and the chapter's length against the usual, so that a long chapter needs more occurrences.
-    length_factors = 0.5 + (chapters.ends - chapters.starts) / (2 * usual_length)
-    scores, total_rarity = np.zeros(cores.size), 0.0
-    for term, alternatives in zip(findings.query.wanted, entries.found.by_pattern, strict=False):
-        best = np.zeros(cores.size)
-        for pattern, occurrences in zip(term.patterns, alternatives, strict=True):
-            findings.scope.deadline.check()
-            in_window, in_chapter = _count_in(windows, occurrences), _count_in(chapters, occurrences)
+    length_factors = 0.5 + 0.5 * (chapter_ends - chapter_starts) / (2 * reaches * _USUAL_WINDOWS)
+    scores, total_rarity = np.zeros(len(chapters)), 0.0
+    for place, term in enumerate(query.wanted):
+        best = np.zeros(len(chapters))
+        for alternative, pattern in enumerate(term.patterns):
+            deadline.check()
+            occurrences = whole.joined([found.by_pattern[place][alternative].starts for found in founds])
+            in_window = occurrences.searchsorted(window_ends) - occurrences.searchsorted(window_starts)
+            in_chapter = np.diff(occurrences.searchsorted(whole.chapter_starts))[chapters]
             evidence = in_window / (in_window + _HALF_IN_WINDOW)
             evidence += _IN_CHAPTER * in_chapter / (in_chapter + _HALF_IN_CHAPTER * length_factors)
-            evidence += np.where(_is_in_title(entries, titles, pattern), _IN_TITLE, 0)
+            evidence += np.where(whole.titled(pattern)[chapters], _IN_TITLE, 0)
             best = np.maximum(best, evidence * rarities[pattern])
         scores += best
         total_rarity += max(rarities[pattern] for pattern in term.patterns)
-    if len(findings.query.wanted) > 1:
-        scores += _NEARNESS * total_rarity / (1 + entries.spreads / (reach * _HALF_NEARNESS))
-    return np.maximum.reduceat(scores, entries.firsts)
+    if len(query.wanted) > 1:
+        spreads = np.concatenate([found.with_company.ends - found.with_company.starts for found in founds])
+        scores += _NEARNESS * total_rarity / (1 + spreads / (reaches * _HALF_NEARNESS))
+    return np.split(scores, np.cumsum(totals[:-1], dtype=np.intp))

@@ -1,6 +1,5 @@
 """Hits gathered into entries, and the text that an entry shows."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +7,8 @@ from numpy.typing import NDArray
 
 from booksapi.model import Ref
 from booksapi.search.match.block import Block
-from booksapi.search.match.matcher import Findings, Found, nearest, neighbourhoods
-from booksapi.search.match.spans import Positions, Spans, changes
+from booksapi.search.match.matcher import Found
+from booksapi.search.match.spans import changes
 from booksapi.text.characters import PARAGRAPH_BREAK
 from booksapi.text.sentences import cut_near
 
@@ -112,37 +111,17 @@ class Entries:
     The gathering does not depend on the page asked for, so that paging in any order yields each hit once.
     """
 
-    def __init__(self, findings: Findings, found: Found, context: int, max_chars: int) -> None:
+    def __init__(self, found: Found, context: int, max_chars: int) -> None:
         self.found = found
         self._context, self._max_chars = context, max_chars
         self._longest = max(1, min(_CONTEXTS_PER_ENTRY * context, max_chars - 2 * context))
-        self.anchors = found.matches.only(found.hits)  # the first match of each hit
-        self._findings = findings
-        # What each hit must show.
-        self.cores = self.anchors if findings.within == "chapter" else self._with_company
-        self.chapters = found.block.chapters_at(self.anchors.starts)
+        self.anchors, self.cores = found.anchors, found.cores
         self.firsts = self._opens_entry().nonzero()[0]  # the first hit of each entry
-
-    @property
-    def spreads(self) -> Positions:
-        """How far apart each hit's terms stand."""
-        return self._with_company.ends - self._with_company.starts
-
-    @cached_property
-    def _with_company(self) -> Spans:
-        """Each hit's first match, widened to the nearest occurrence of each other term."""
-        starts, ends = self.anchors
-        if companions := self.found.by_term[1 : len(self._findings.query.wanted)]:
-            areas = neighbourhoods(self.found.block, self.anchors, self._findings.within)
-            for occurrences in companions:
-                closest = nearest(self.anchors, areas, occurrences)
-                starts, ends = np.minimum(starts, closest.starts), np.maximum(ends, closest.ends)
-        return Spans(starts, ends)
 
     def _opens_entry(self) -> NDArray[np.bool_]:
         """Mark the hits that start an entry: after a gap, in a new chapter, or where a run of them grows too long."""
         block = self.found.block
-        opens = changes(self.chapters)
+        opens = changes(block.chapters_at(self.anchors.starts))
         if block.speakers:  # an entry has one speaker
             names = block.speakers.names[block.paragraphs_at(self.anchors.starts)]
             opens[1:] |= names[1:] != names[:-1]

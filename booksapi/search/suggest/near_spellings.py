@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA
 
 from booksapi.search.match.block import Stretch
 from booksapi.search.match.scope import Scope, count_forms
-from booksapi.search.match.spans import Positions, Spans
+from booksapi.search.match.spans import Positions
 from booksapi.search.query import phrase
 from booksapi.search.suggest.likeness import are_look_alikes, sound_alike, sounds_like
 from booksapi.text.characters import UNSPACED, codes_of, fold, fold_table, kind_table
@@ -61,7 +61,6 @@ def _likeness(typed: str, found: str) -> float:
 def _texts_at(stretch: Stretch, starts: Positions, length: int) -> Counter[str]:
     """Count the runs of unspaced characters of this length that start at these positions, folded."""
     starts = starts[(starts >= stretch.start) & (starts + length <= stretch.end)]
-    starts = stretch.inside(Spans(starts, starts + length)).starts
     rows = fold_table()[stretch.block.codes[starts[:, None] + np.arange(length)]]
     is_unspaced = (kind_table()[rows] == UNSPACED).all(axis=1)
     # A row of 32-bit codes is laid out as NumPy's strings are, so it can be read as one.
@@ -140,7 +139,7 @@ def _near_words(scope: Scope, typed: str) -> Iterator[NearSpelling]:
     (key,) = word_keys([typed])
     slips_by_text: dict[str, float] = {}
     for stretch in scope.stretches:
-        words = stretch.block.vocabulary.keys
+        words = stretch.block.vocabulary.list_keys()
         near = process.extract(key, words, scorer=OSA.distance, score_cutoff=_slips_allowed(key), limit=None)
         slips_by_text.update((word, slips) for word, slips, _ in near)
     last_cut = min(len(key), _LETTERS_TRIED_FOR_A_SPACE) - _SHORTEST_WORD

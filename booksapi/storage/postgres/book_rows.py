@@ -1,16 +1,15 @@
 """The SQL that puts books in and takes them out."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple, cast
 
 import psycopg
 from sqlalchemy import Connection, text
 
-from booksapi.model import BookInfo, Chapter, IndexedPart
-from booksapi.storage.postgres.queries import book_lexeme
+from booksapi.model import BookInfo, Chapter
 
-_VERSIONS = text("SELECT id, record_hash, index_version FROM booksapi.books WHERE id = coalesce(:id, id)")
+_VERSIONS = text("SELECT id, record_hash, index_version FROM booksapi.books")
 _INSERT = text("""
     INSERT INTO booksapi.books
         (id, title, authors, language, description, chapters, chars, warnings, kind, text_hash, record_hash,
@@ -28,10 +27,10 @@ _UPDATE_DETAILS = text("""
 """)
 _DELETE = text("DELETE FROM booksapi.books WHERE id = :id RETURNING key")
 _DELETE_TEXT = [
-    text(f"DELETE FROM booksapi.{table} WHERE book = :key") for table in ("chapters", "paragraphs", "chapter_parts")
+    text(f"DELETE FROM booksapi.{table} WHERE book = :key") for table in ("chapters", "paragraphs", "lexemes")
 ]
 _LOAD_IN_BULK = text("SELECT set_config('gin_pending_list_limit', '16MB', true), set_config('work_mem', '96MB', true)")
-_FLUSH = text("SELECT gin_clean_pending_list('booksapi.chapter_parts_lexemes')")
+_FLUSH = text("SELECT gin_clean_pending_list('booksapi.lexemes_index')")
 
 
 class Version(NamedTuple):
@@ -41,9 +40,9 @@ class Version(NamedTuple):
     index_version: str
 
 
-def versions(connection: Connection, book_id: str | None = None) -> dict[str, Version]:
-    """Give the version of every indexed book, or of one, by id."""
-    rows = connection.execute(_VERSIONS, {"id": book_id})
+def versions(connection: Connection) -> dict[str, Version]:
+    """Give the version of every indexed book, by id."""
+    rows = connection.execute(_VERSIONS)
     return {row.id: Version(row.record_hash, row.index_version) for row in rows}
 
 
@@ -79,14 +78,6 @@ def _paragraph_rows(key: int, chapters: Sequence[Chapter]) -> Iterator[Sequence[
             yield key, chapter_number, number, paragraph, speaker, time
 
 
-def _part_rows(
-    key: int, chapters: Sequence[Chapter], parts_of: Callable[[Chapter], Iterable[IndexedPart]]
-) -> Iterator[Sequence[object]]:
-    for chapter_number, chapter in enumerate(chapters, 1):
-        for number, part in enumerate(parts_of(chapter)):
-            yield key, chapter_number, number, f"{book_lexeme(key)} {part.lexemes}", part.pairs
-
-
 def _columns(info: BookInfo, version: Version) -> dict[str, object]:
     columns = vars(info.details) | vars(info) | version._asdict()
     # The driver makes an array of a list, but not of a tuple.
@@ -103,14 +94,14 @@ def insert_book(
     info: BookInfo,
     version: Version,
     chapters: Sequence[Chapter],
-    parts_of: Callable[[Chapter], Iterable[IndexedPart]],
+    tsvectors: Iterable[str],
 ) -> None:
-    """Write all of a book's rows. `parts_of` makes what the index holds of a chapter."""
+    """Write all of a book's rows."""
     key = connection.execute(_INSERT, _columns(info, version)).scalar_one()
     connection.execute(_LOAD_IN_BULK)
     _copy(connection, "chapters", _chapter_rows(key, chapters))
     _copy(connection, "paragraphs", _paragraph_rows(key, chapters))
-    _copy(connection, "chapter_parts", _part_rows(key, chapters, parts_of))
+    _copy(connection, "lexemes", ((key, tsvector) for tsvector in tsvectors))
 
 
 def settle_index(connection: Connection) -> None:

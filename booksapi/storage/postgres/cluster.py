@@ -2,7 +2,6 @@
 
 import errno
 import fcntl
-import hashlib
 import logging
 import os
 import pwd
@@ -15,13 +14,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
 import psycopg
 from psycopg.conninfo import make_conninfo
 from psycopg.pq import PGconn, Ping
 
 from booksapi.errors import Unavailable
 from booksapi.files import locked, try_lock
+from booksapi.storage.cache_folder import cache_folder, name_in_cache
 from booksapi.storage.postgres.programs import Programs
 
 _log = logging.getLogger("booksapi")
@@ -34,9 +33,10 @@ _POLL_SECONDS = 0.03
 _REPORT_SECONDS = 5
 _CONNECT_SECONDS = 5
 _LOG_CHARS_SHOWN = 600
-_NAME_DIGITS = 16
 _PRIVATE_MODE = 0o700
 _PASSABLE_MODE = 0o711  # the server's account may pass through the folder, and not list it
+# Given at each start, so that it also holds for a server that an earlier release made.
+_START_OPTIONS = "--options=-c max_wal_size=128MB"
 _CONFIGURATION = """
 listen_addresses = ''
 unix_socket_directories = '{socket}'
@@ -44,17 +44,11 @@ port = 5432
 max_connections = 200
 wal_level = minimal
 max_wal_senders = 0
-max_wal_size = 512MB
 min_wal_size = 32MB
 synchronous_commit = off  # whatever a crash loses is indexed again from the library folder
 log_checkpoints = off
 log_min_error_statement = panic
 """
-
-
-def clusters_folder() -> Path:
-    """Give the folder that holds this user's private servers, one for each library."""
-    return Path("/var/cache/booksapi") if os.geteuid() == 0 else platformdirs.user_cache_path("booksapi")
 
 
 def _account() -> pwd.struct_passwd | None:
@@ -145,7 +139,7 @@ class _PostgresServer:
         try:
             fcntl.flock(descriptor, fcntl.LOCK_SH)
             log = self._data / "server.log"
-            return self._run("pg_ctl", "start", "--no-wait", f"--log={log}", inherited=[descriptor])
+            return self._run("pg_ctl", "start", "--no-wait", f"--log={log}", _START_OPTIONS, inherited=[descriptor])
         finally:
             os.close(descriptor)
 
@@ -254,9 +248,8 @@ class PrivateCluster:
 
     def __init__(self, library: Path, programs: Programs) -> None:
         path = os.fsencode(library.resolve())
-        self._clusters = clusters_folder()
-        name = hashlib.sha256(path).hexdigest()[:_NAME_DIGITS]
-        self._server = _PostgresServer(self._clusters / name, programs)
+        self._clusters = cache_folder()
+        self._server = _PostgresServer(self._clusters / name_in_cache(library), programs)
         self._process = os.getpid()
         self.conninfo = self._server.conninfo
         self._clusters.mkdir(parents=True, exist_ok=True)

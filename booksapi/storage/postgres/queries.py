@@ -1,24 +1,28 @@
 """The SQL that reads books."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, text
 
-from booksapi.model import BookInfo, ChapterInfo, Details, Paragraph, Probe, Ref
+from booksapi.model import BookInfo, ChapterInfo, Details, Paragraph, Ref
 
 _COLUMNS = """
-    key, record_hash, id, title, authors, language, description, series, series_index, tags,
+    key, record_hash, index_version, id, title, authors, language, description, series, series_index, tags,
     chapters, chars, warnings, text_hash, kind, source_name, added, is_private, position
 """
 _BOOK = text(f"SELECT {_COLUMNS} FROM booksapi.books WHERE id = :id")
 _BOOKS = text(f'SELECT {_COLUMNS} FROM booksapi.books ORDER BY id COLLATE "C"')
+_DIGEST_OF_BOOKS = text("""
+    SELECT sha256(convert_to(coalesce(string_agg(concat_ws(' ', key, id, record_hash), ' '), ''), 'UTF8'))
+    FROM booksapi.books
+""")
 _SERIES_NAMES = text("SELECT DISTINCT series FROM booksapi.books WHERE series <> ''")
 _VOLUMES = text(f'SELECT {_COLUMNS} FROM booksapi.books WHERE series = ANY(:names) ORDER BY id COLLATE "C"')
 _IS_FILLED = text("SELECT is_filled FROM booksapi.library")
 _CHAPTERS = text("""
-    SELECT chapter, title, depth, paragraphs, chars, hash, started, updated FROM booksapi.chapters
-    WHERE book = :book ORDER BY chapter
+    SELECT book, chapter, title, depth, paragraphs, chars, hash, started, updated FROM booksapi.chapters
+    WHERE book = ANY(:books) ORDER BY book, chapter
 """)
 _FROM = text("""
     SELECT chapter, paragraph, text, speaker, time FROM booksapi.paragraphs
@@ -30,28 +34,12 @@ _BEFORE = text("""
     WHERE book = :book AND (chapter, paragraph) < (:chapter, :paragraph)
     ORDER BY chapter DESC, paragraph DESC LIMIT :count
 """)
-_TEXTS = text("""
-    SELECT chapter, array_to_string(ARRAY(
-        SELECT text FROM booksapi.paragraphs WHERE book = :book AND chapter = wanted.chapter ORDER BY paragraph
-    ), :separator)
-    FROM unnest(CAST(:chapters AS integer[])) AS wanted (chapter)
-""")
-_VOICES = text("""
-    SELECT array_agg(speaker ORDER BY chapter, paragraph), array_agg(coalesce(time, '') ORDER BY chapter, paragraph)
-    FROM booksapi.paragraphs WHERE book = :book AND chapter = ANY(:chapters)
-""")
 # The planner does not price reading a large tsvector, so for a common term it would read them all.
 _USE_THE_INDEX = text("SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)")
-# A part is proposed only if its Bloom filter has every bit that the probe asks for.
-_WITH_PAIRS = """
-    SELECT book, array_agg(DISTINCT chapter) FROM booksapi.chapter_parts
-    WHERE {} NOT EXISTS (
-        SELECT FROM unnest(CAST(:bits AS integer[])) AS bit WHERE get_bit(pairs, bit % bit_length(pairs)) = 0
-    )
-    GROUP BY book
-"""
-_CANDIDATES = text(_WITH_PAIRS.format("lexemes @@ CAST(:tsquery AS tsquery) AND"))
-_CANDIDATES_BY_PAIRS = text(_WITH_PAIRS.format(""))
+_SATISFYING = text("""
+    SELECT asked, ARRAY(SELECT book FROM booksapi.lexemes WHERE lexemes @@ CAST(asked AS tsquery)) AS books
+    FROM unnest(CAST(:tsqueries AS text[])) AS asked
+""")
 
 
 class StoredBook(NamedTuple):
@@ -60,22 +48,18 @@ class StoredBook(NamedTuple):
     key: int  # of its rows; new each time it is indexed
     info: BookInfo
     record_hash: str
-
-
-def book_lexeme(key: int) -> str:
-    """Give the lexeme that every part of a book has, so that a search in one book skips the others inside the index."""
-    return f"#{key}"
+    index_version: str
 
 
 def _stored(row: Sequence[Any]) -> StoredBook:
-    key, record_hash, book_id, title, authors, language, description, series, series_index, tags, *rest = row
+    key, record_hash, version, book_id, title, authors, language, description, series, series_index, tags, *rest = row
     chapters, chars, warnings, text_hash, kind, source_name, added, is_private, position = rest
     details = Details(title, tuple(authors), language, description, "", series, series_index, tuple(tags))
     ref = Ref(*position) if position else None
     info = BookInfo(
         book_id, details, chapters, chars, tuple(warnings), text_hash, kind, source_name, added, is_private, ref
     )
-    return StoredBook(key, info, record_hash)
+    return StoredBook(key, info, record_hash, version)
 
 
 def book(connection: Connection, book_id: str) -> StoredBook | None:
@@ -85,6 +69,11 @@ def book(connection: Connection, book_id: str) -> StoredBook | None:
 
 def books(connection: Connection) -> list[StoredBook]:
     return [_stored(row) for row in connection.execute(_BOOKS)]
+
+
+def digest_of_books(connection: Connection) -> bytes:
+    """Give a value that changes whenever the list of books does, and costs far less than that to fetch."""
+    return bytes(connection.execute(_DIGEST_OF_BOOKS).scalar_one())
 
 
 def series_names(connection: Connection) -> list[str]:
@@ -101,8 +90,12 @@ def is_filled(connection: Connection) -> bool:
     return bool(connection.scalar(_IS_FILLED))
 
 
-def chapters(connection: Connection, key: int) -> list[ChapterInfo]:
-    return [ChapterInfo(*row) for row in connection.execute(_CHAPTERS, {"book": key})]
+def chapters(connection: Connection, keys: list[int]) -> list[list[ChapterInfo]]:
+    """List the chapters of each of these books."""
+    by_key: dict[int, list[ChapterInfo]] = {key: [] for key in keys}
+    for key, *columns in connection.execute(_CHAPTERS, {"books": keys}).all():
+        by_key[key].append(ChapterInfo(*columns))
+    return [by_key[key] for key in keys]
 
 
 def paragraphs_from(connection: Connection, key: int, ref: Ref, count: int, last_chapter: int) -> list[Paragraph]:
@@ -117,34 +110,7 @@ def paragraphs_before(connection: Connection, key: int, ref: Ref, count: int) ->
     return [Paragraph(Ref(chapter, paragraph), *rest) for chapter, paragraph, *rest in rows]
 
 
-def _use_the_index(connection: Connection) -> None:
-    """Turn sequential scans off, once in each transaction."""
-    if connection.in_transaction() and connection.info.get("planned") is connection.get_transaction():
-        return
+def keys_satisfying(connection: Connection, tsqueries: Collection[str]) -> dict[str, list[int]]:
+    """Find the books that satisfy each tsquery."""
     connection.execute(_USE_THE_INDEX)
-    connection.info["planned"] = connection.get_transaction()
-
-
-def chapter_texts(connection: Connection, key: int, numbers: Sequence[int], separator: str) -> list[tuple[int, str]]:
-    """Read these chapters in order, each as its number and its paragraphs joined by the separator."""
-    _use_the_index(connection)
-    rows = connection.execute(_TEXTS, {"book": key, "chapters": list(numbers), "separator": separator})
-    return sorted((number, words) for number, words in rows)
-
-
-def speakers_and_times(connection: Connection, key: int, numbers: Sequence[int]) -> tuple[list[str], list[str]]:
-    """List the speaker of each paragraph in these chapters of a chat archive, and the time of each."""
-    speakers, times = connection.execute(_VOICES, {"book": key, "chapters": list(numbers)}).one()
-    return speakers, times
-
-
-def candidates(connection: Connection, probes: Iterable[Probe], key: int | None = None) -> dict[int, set[int]]:
-    """Find the chapters that have a part which satisfies any of the probes, by the key of their book."""
-    _use_the_index(connection)
-    chapters: dict[int, set[int]] = {}
-    for probe in probes:
-        tsquery, bits = probe if key is None else probe.with_lexeme(book_lexeme(key))
-        statement = _CANDIDATES if tsquery else _CANDIDATES_BY_PAIRS
-        for book_key, numbers in connection.execute(statement, {"tsquery": tsquery, "bits": list(bits)}):
-            chapters.setdefault(book_key, set()).update(numbers)
-    return chapters
+    return {row.asked: row.books for row in connection.execute(_SATISFYING, {"tsqueries": list(tsqueries)})}

@@ -16,6 +16,7 @@ from booksapi.web.request_context import visit
 pages = Blueprint("search", __name__)
 
 # `to_chapter` is the spoiler guard; `first` and `last` are the range that was clicked in the chart.
+_PAGING = ("offset", "skip_books", "take_books")
 _STATE = (
     "q",
     "book",
@@ -28,8 +29,7 @@ _STATE = (
     "speaker",
     "since",
     "until",
-    "offset",
-    "skip_books",
+    *_PAGING,
 )
 _HITS_A_PAGE, _CHARS_A_PAGE = 20, 20_000
 _CJK_CONTEXT, _SPACED_CONTEXT = 80, 200
@@ -78,7 +78,7 @@ def _results(state: dict[str, str], book: dict[str, Any] | None) -> dict[str, An
     results = {"found": found, "patterns": patterns_of(terms, "exact" in state), "highlight": " ".join(terms)}
     if not book:
         return results
-    traced = {name: value for name, value in asked.items() if name not in ("order", "offset", "skip_books")}
+    traced = {name: value for name, value in asked.items() if name not in ("order", *_PAGING)}
     shape = guarded.ask("trace", **traced)
     with guarded.view() as view:
         end = view.book(book["id"]).chapters[-1]
@@ -106,7 +106,7 @@ def search() -> Response:
         values["error"] = error
 
     def changed(**changes: object) -> str:
-        return address("search", **{**state, "offset": None, "skip_books": None, **changes})
+        return address("search", **{**state, **dict.fromkeys(_PAGING), **changes})
 
     status = values["error"].status if values["error"] else 200
     series = sorted(distinct(book.get("series", "") for book in books))

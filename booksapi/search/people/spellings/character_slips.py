@@ -159,10 +159,15 @@ class _Name:
                 yield Slip(variant.text, is_sure=is_likely and not self._may_be_meant(variant))
 
 
+def _fewest_for_a_usual_spelling(scope: Scope, text: str) -> int:
+    return max(_count(scope, text) + 1, LEAST_USUAL_COUNT)
+
+
 def _usual_spelling(scope: Scope, text: str, variants: list[Variant]) -> Slip | None:
     """Find the name of which the text is itself a slip."""
     count = _count(scope, text)
-    commoner = [variant for variant in variants if variant.occurrences > max(count, LEAST_USUAL_COUNT - 1)]
+    fewest = _fewest_for_a_usual_spelling(scope, text)
+    commoner = [variant for variant in variants if variant.occurrences >= fewest]
     commoner.sort(key=lambda variant: (-variant.occurrences / variant.fillings, variant.text))
     for usual in commoner[:_MOST_USUAL_TRIED]:
         name, typed = _Name(scope, usual.text), usual._replace(text=text, occurrences=count)
@@ -180,8 +185,10 @@ def character_slips(scope: Scope, text: str) -> list[Slip]:
         return []
     if _count(scope, text) > _MOST_USES_OF_A_DOUBTFUL_NAME and not _is_plainly_a_name(scope, text):
         return []
-    variants = list(variants_of(scope, text))
+    is_name = may_be_a_name(scope, text)
+    # What is no name has no slips, but may itself be a slip of something commoner.
+    variants = list(variants_of(scope, text, fewest=1 if is_name else _fewest_for_a_usual_spelling(scope, text)))
     if usual := _usual_spelling(scope, text, variants):
         others = _Name(scope, usual.text).slips(list(variants_of(scope, usual.text)))
         return [usual, *(Slip(slip.text, slip.is_sure and usual.is_sure) for slip in others if slip.text != text)]
-    return list(_Name(scope, text).slips(variants)) if may_be_a_name(scope, text) else []
+    return list(_Name(scope, text).slips(variants)) if is_name else []

@@ -17,6 +17,7 @@ from booksapi.text.characters import UNSPACED, Codes, fold_table, kind_table
 # Where the rest of a name occurs more often than this, only the chapters round the name are looked at.
 _MOST_PLACES_ANYWHERE = 3000
 _MOST_PLACES = 20_000
+_NO_CODES = np.empty(0, dtype=np.uint32)
 # The share of a name's occurrences that are expected to have one given wrong character, by its likeness.
 _IF_CONFUSED, _IF_SAME_SOUND = 5e-3, 2e-3
 _BY_SHARED_CORNERS = np.array([1e-5, 1e-5, 1e-5, 1e-4, 1e-3, 5e-3])
@@ -63,10 +64,15 @@ def _codes_between(stretch: Stretch, slots: Positions, left: str, right: str) ->
     return codes.take(slots)
 
 
-def _fillers(scope: Scope, text: str, at: int) -> Codes:
-    """List the folded characters that the book has at one place of the text, with the rest of the text round them."""
+def _fillers(scope: Scope, text: str, at: int, needed: int) -> Codes:
+    """List the folded characters that the book has at one place of the text, with the rest of the text round them.
+
+    None is listed if they are too many to look at, or plainly fewer than are `needed`.
+    """
     left, right = text[:at], text[at + 1 :]
     anchor, offset = (phrase(left), len(left)) if len(left) >= len(right) else (phrase(right), -1)
+    if scope.count(anchor) < needed:
+        return _NO_CODES
     name = phrase(text)
     is_common = scope.count(anchor) > _MOST_PLACES_ANYWHERE and scope.count(name) > 0
     starts = [
@@ -74,19 +80,25 @@ def _fillers(scope: Scope, text: str, at: int) -> Codes:
         for (stretch, spans), ours in zip(scope.by_stretch(anchor), scope.occurrences(name), strict=True)
     ]
     if sum(map(len, starts)) > _MOST_PLACES:
-        return np.empty(0, dtype=np.uint32)
+        return _NO_CODES
     slots = zip(scope.stretches, starts, strict=True)
     found = [_codes_between(stretch, each + np.int32(offset), left, right) for stretch, each in slots]
     return fold_table().take(np.concatenate(found))
 
 
-def variants_of(scope: Scope, text: str) -> Iterator[Variant]:
-    """Yield the strings that are one character away from this folded one, but for those that cannot be slips."""
+def variants_of(scope: Scope, text: str, fewest: int = 1) -> Iterator[Variant]:
+    """Yield the strings that are one character away from this folded one, but for those that cannot be slips.
+
+    Only those are wanted that occur at least `fewest` times.
+    """
+    needed = scope.count(phrase(text)) + fewest
     for at, character in enumerate(text):
-        codes, counts = np.unique(_fillers(scope, text, at), return_counts=True)
+        if len(fillers := _fillers(scope, text, at, needed)) < needed:
+            continue
+        codes, counts = np.unique(fillers, return_counts=True)
         is_letter = kind_table().take(codes) == UNSPACED
         codes, counts = codes[is_letter], counts[is_letter]
-        is_other = codes != ord(character)
+        is_other = (codes != ord(character)) & (counts >= fewest)
         if not is_other.any():
             continue
         fillings, rates = int(counts.sum()), _slip_rates(character, codes)

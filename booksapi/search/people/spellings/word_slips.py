@@ -85,7 +85,7 @@ def _near_words(scope: Scope, word: str) -> set[str]:
         near
         for stretch in scope.stretches
         for near, _, _ in process.extract(
-            word, stretch.block.vocabulary.keys, scorer=OSA.distance, score_cutoff=1, limit=None
+            word, stretch.block.vocabulary.list_keys(), scorer=OSA.distance, score_cutoff=1, limit=None
         )
     }
 
@@ -118,7 +118,7 @@ def _name_slip(scope: Scope, word: str, other: str) -> Slip | None:
 
 def _is_unlike_any_word(scope: Scope, word: str) -> bool:
     """Tell whether the word has a run of letters that no other word of the scope has, as "wbich" does."""
-    others = [f" {key} " for stretch in scope.stretches for key in stretch.block.vocabulary.keys if key != word]
+    others = [f" {key} " for stretch in scope.stretches for key in stretch.block.vocabulary.list_keys() if key != word]
     padded = f" {word} "
     runs = (padded[at : at + _RUN_LETTERS] for at in range(len(padded) + 1 - _RUN_LETTERS))
     return any(not any(_count(scope, other.strip()) for other in others if run in other) for run in runs)

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from booksapi.search.match.block import Block
 from booksapi.search.match.spans import Positions, Spans
+from booksapi.search.match.vocabulary import word_spans
 from booksapi.search.people.cast.english import words
 from booksapi.search.query import Piece
-from booksapi.text.characters import codes_of, fold, fold_table, text_of
+from booksapi.text.characters import codes_of, distinct_codes, fold, fold_table, text_of
 from booksapi.text.common_words import ENGLISH
 
 Marks = NDArray[np.bool_]
@@ -77,13 +78,13 @@ class _BlockWords:
 
     def __init__(self, block: Block) -> None:
         self.block = block
-        self.starts, self.ends = block.vocabulary.spans
+        self.starts, self.ends = word_spans(block.codes)
         self._gaps = np.append(0, self.starts[1:] - self.ends[:-1])
         self._last_of_gap = fold_table().take(block.codes.take(self.starts - 1))
         self._first_of_gap = fold_table().take(block.codes.take(self.starts - self._gaps))
         initials = block.codes.take(self.starts)
-        capitals = [word[0] for word in block.vocabulary.words if word[0].isupper()]
-        self.capitalised = np.isin(initials, codes_of("".join(set(capitals))), kind="table" if capitals else None)
+        capitals = [letter for letter in text_of(distinct_codes(initials)) if letter.isupper()]
+        self.capitalised = np.isin(initials, codes_of("".join(capitals)), kind="table" if capitals else None)
 
     def among(self, wanted: Iterable[str]) -> Marks:
         """Mark the words that are one of these, in any case."""
@@ -174,7 +175,7 @@ def _renamings(text: _BlockWords, runs: Spans) -> list[Renaming]:
 
 def read_forms(block: Block) -> Forms:
     """Find every form of name in a block. Each mention is read from its own paragraph alone."""
-    if not block.vocabulary.words:
+    if not block.vocabulary.list_keys():
         return NO_FORMS
     text = _BlockWords(block)
     firsts, lasts = _runs(text)

@@ -1,1 +1,0 @@
-"""What the PostgreSQL index holds of a text, and what a query asks of it."""
