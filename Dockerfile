@@ -10,8 +10,9 @@ FROM python:3.13-slim
 COPY --from=build /booksapi/venv /booksapi/venv
 WORKDIR /booksapi
 # A new named volume takes its owner from the folder that it is mounted on.
-RUN mkdir library secrets && chown 10001:10001 library secrets
+RUN mkdir library secrets cache && chown 10001:10001 library secrets cache
 ENV PATH=/booksapi/venv/bin:$PATH BOOKSAPI_LIBRARY=/booksapi/library BOOKSAPI_SECRETS=/booksapi/secrets
+ENV XDG_CACHE_HOME=/booksapi/cache
 USER 10001:10001
 EXPOSE 8000
 HEALTHCHECK --interval=30s --timeout=10s --start-period=5m \

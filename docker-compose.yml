@@ -51,8 +51,10 @@ services:
     volumes:
       - secrets:/booksapi/secrets:ro
       - library:/booksapi/library
+      - cache:/booksapi/cache
 
 volumes:
   secrets:
   database:
   library:
+  cache:
