@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.chats import chats
-from benchmarks.libraries import ten_novels, thousand_books
+from benchmarks.libraries import huge_book, ten_novels, thousand_books
 from benchmarks.meaning import meaning
 from benchmarks.notes import many_notes
 from benchmarks.one_book import one_book
@@ -17,6 +17,7 @@ BENCHMARKS = {
     "book": lambda product: one_book(product, options.book, options.plot),
     "novels": ten_novels,
     "thousand": thousand_books,
+    "huge": huge_book,
     "notes": many_notes,
     "chats": chats,
     "soak": soak,

@@ -1,4 +1,4 @@
-"""Ten long novels, and a thousand ordinary books: how much a large library slows things."""
+"""Ten long novels, a thousand ordinary books, and one huge one: how much size slows things."""
 
 import statistics
 import time
@@ -6,18 +6,37 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks import prose
-from benchmarks.measures import queries, report, seconds, timed_import, worker_megabytes
+from benchmarks import prose, rivals
+from benchmarks.measures import p95, queries, report, report_sizes, seconds, spread, timed_import, worker_megabytes
 from tests.support.processes import Product
+
+_BOOKS_FOR_QUERIES, _QUERIES_A_BOOK = 10, 10
+
+
+def _beside_ripgrep(product: Product, asked: list[str], text: Path) -> None:
+    """Time searches of the whole library, each once, against counting the same terms in one file of all its text."""
+    ours, theirs, replies = [], [], []
+    for q in asked:
+        ours.append(seconds(lambda q=q: replies.append(product.get("/api/search", q=q))))
+        theirs.append(seconds(rivals.ripgrep, q, text))
+    report("complete replies", f"{sum(reply['complete'] for reply in replies)} of {len(replies)}")
+    report("a search of the whole library: median; 95th percentile", spread(ours))
+    report("the same by ripgrep", spread(theirs))
+    ratios = [pick(ours) / pick(theirs) for pick in (statistics.median, p95)]
+    report("booksapi against ripgrep", "{:.2f}×; {:.2f}×".format(*ratios))
 
 
 def _grow(product: Product, count: int, write: Callable[[int, Path], prose.Chapters]) -> None:
     folders = {name: product.scratch / name for name in ("first", "rest", "last")}
     for folder in folders.values():
         folder.mkdir()
-    chapters = write(0, folders["first"])
-    for number in range(1, count):
-        write(number, folders["last" if number == count - 1 else "rest"])
+    text, everywhere = product.scratch / "all.txt", []
+    with text.open("w", encoding="utf-8") as file:
+        for number in reversed(range(count)):
+            chapters = write(number, folders[{0: "first", count - 1: "last"}.get(number, "rest")])
+            file.writelines(f"{line}\n" for _, paragraphs in chapters for line in paragraphs)
+            if number < _BOOKS_FOR_QUERIES:
+                everywhere += queries(chapters, _QUERIES_A_BOOK, seed=3)
     asked = queries(chapters, 1600, seed=2)
 
     def one_book(timed: list[str]) -> float:
@@ -34,19 +53,30 @@ def _grow(product: Product, count: int, write: Callable[[int, Path], prose.Chapt
     report("import of all but two; peak memory of a process", f"{rest:.0f} s; {peak:.0f} MB")
     report("the last import against the first", f"{last:.1f} s against {first:.1f} s: {last / first:.2f}×")
     report("a search in one book, against that book alone", f"{one_book(asked[800:]) / alone:.2f}×")
-    totals = {q: product.search("book-0", q, limit=1)["total"] for q in asked if " " not in q}
-    ranked = sorted(totals, key=totals.get)
-    for what, terms in [("rare", ranked[:9]), ("common", ranked[-9:])]:
-        times = [seconds(product.get, "/api/search", q=q) for q in terms]
-        report(
-            f"a {what} term across the library: median; slowest of 9",
-            f"{statistics.median(times):.2f} s; {max(times):.2f} s",
-        )
-    for book in books[:10] * 2:
-        product.search(book["id"], ranked[-1])
+    report_sizes(product)
+    product.stop()
+    report("a start, with its PostgreSQL", f"{seconds(product.serve):.1f} s")
+    report("the first search of a book after it", f"{seconds(product.search, 'book-0', asked[0]):.2f} s")
+    report("the first of the whole library", f"{seconds(product.get, '/api/search', q=asked[0]):.2f} s")
+    _beside_ripgrep(product, list(dict.fromkeys(everywhere)), text)
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda book: product.search(book["id"], ranked[-2]), books[:16]))
-        list(pool.map(lambda q: product.get("/api/search", q=q), ranked[-8:]))
+        list(pool.map(lambda q: product.get("/api/search", q=q), asked[:32]))
+    report("a worker's peak memory, with eight callers at once", f"{worker_megabytes(product):.0f} MB")
+
+
+def huge_book(product: Product) -> None:
+    chapters = prose.Language(chinese=True).book(1, 90_000_000, 9000)
+    product.serve()
+    elapsed, peak = timed_import(product, prose.write_epub(product.scratch / "huge.epub", "Huge", "zh", chapters))
+    report("the book", f"{product.get('/api/books/huge')['chars']:,} characters")
+    report("import; its peak memory", f"{elapsed:.0f} s; {peak:.0f} MB")
+    product.stop()
+    product.serve()
+    first, *asked = queries(chapters, 401, seed=4)
+    report("the first search after a start", f"{seconds(product.search, 'huge', first):.2f} s")
+    report("a search: median; 95th percentile", spread([seconds(product.search, "huge", q) for q in asked[:200]]))
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda q: product.search("huge", q), asked[200:]))
     report("a worker's peak memory, with eight callers at once", f"{worker_megabytes(product):.0f} MB")
 
 

@@ -9,6 +9,9 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from booksapi.library.library import OpenLibrary
+from booksapi.settings import Settings
+from booksapi.storage.cache_folder import make_positions_folder
 from tests.support.processes import Product, children
 
 # Run by a fresh interpreter, since a child's peak memory starts at its parent's.
@@ -48,6 +51,18 @@ def worker_megabytes(product: Product, field: str = "VmHWM") -> float:
     statuses = [Path(f"/proc/{pid}/status") for pid in children(product.server.pid)]
     found = [re.search(rf"{field}:\s*(\d+)", status.read_text()) for status in statuses if status.exists()]
     return max((int(each[1]) / 1000 for each in found if each), default=0)
+
+
+def report_sizes(product: Product) -> None:
+    """Report what a library takes on disk, apart from its own folder."""
+    with OpenLibrary(Settings(library=product.library)) as library, library.database.snapshot() as connection:
+        chars, database, log = connection.exec_driver_sql(
+            "SELECT (SELECT sum(chars) FROM booksapi.books), pg_database_size(current_database()), "
+            "(SELECT sum(size) FROM pg_ls_waldir())"
+        ).one()
+    positions = sum(path.stat().st_size for path in make_positions_folder(product.library).iterdir())
+    report("bytes a character: the database; the positions", f"{database / chars:.1f}; {positions / chars:.1f}")
+    report("the database's log", f"{int(log) / 1e6:.0f} MB")
 
 
 def queries(chapters: Sequence[tuple[str, Sequence[str]]], count: int, seed: int) -> list[str]:

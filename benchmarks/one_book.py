@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks import prose, rivals
-from benchmarks.measures import p95, queries, report, seconds, spread, timed_import, worker_megabytes
+from benchmarks.measures import p95, queries, report, report_sizes, seconds, spread, timed_import, worker_megabytes
 from booksapi.library.library import OpenLibrary
 from booksapi.settings import Settings
 from tests.support.processes import Product
@@ -87,6 +87,7 @@ def one_book(product: Product, path: Path | None, plot: Path | None) -> None:
         times = {"booksapi": [], "ripgrep": [], "SQL LIKE": rivals.sql_like(library, asked[:30])}
     text = product.scratch / "book.txt"
     text.write_text("\n".join(line for _, paragraphs in chapters for line in paragraphs), "utf-8")
+    report_sizes(product)
     product.stop()
     report("`booksapi --help`", f"{statistics.median(seconds(product.run, '--help') for _ in range(5)):.2f} s")
     report("a start, with its PostgreSQL", f"{seconds(product.serve):.1f} s")
