@@ -58,8 +58,8 @@ class ChapterNames:
 
     def part_of(self, number: int) -> str | None:
         """Return the title of the part that a chapter is in, where its own, such as "Scene II", is a mere number."""
-        parent = self._parents.get(number)
-        return parent.title if parent and is_mere_number(self._chapters[number - 1].title) else None
+        parent = is_mere_number(self._chapters[number - 1].title) and self._parents.get(number)
+        return parent.title if parent else None
 
     def _are_one_part(self, spans: list[range]) -> bool:
         """Tell whether the spans lie inside the first, or stand side by side as 第二卷 第一章 and 第二卷 第二章 do."""
