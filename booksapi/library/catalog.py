@@ -140,7 +140,7 @@ class Catalog:
 
     def memberships(self) -> Mapping[TextKey, Membership]:
         """Say where each text is that an omnibus has."""
-        return self._caches.omnibuses.memberships()
+        return self._caches.omnibuses.memberships_to_search()
 
     def with_id(self, book_id: str) -> OpenBook | None:
         if info := self._recent.get(book_id):

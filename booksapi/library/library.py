@@ -55,7 +55,7 @@ class OpenLibrary:
             self._indexer.claim(take_over)
             self._opened = opened.pop_all()
         self.caches = Caches.of(self._indexer.positions, self._indexer.omnibuses, settings.cache_megabytes)
-        self._page_limit = PageLimit(settings.cache_megabytes << 20)
+        self._page_limit = PageLimit()
         self.vault = Vault(self.shelf.memory)
         self.updater = Updater(self._indexer, self.vault, self.changing_notes)
         self.housekeeper = Housekeeper(self._indexer, self.updater)
@@ -86,7 +86,11 @@ class OpenLibrary:
         self._finish_interrupted_change()
         with Snapshot(self.database, self.caches.book_lists) as snapshot:
             yield View(self, snapshot, grant)
-        self._page_limit.enforce()
+
+    def limit_memory(self) -> None:
+        """Keep the mapped positions within the setting, or within twice that where each search reads many omnibuses."""
+        allowances = 2 if self.caches.omnibuses.are_in_use else 1
+        self._page_limit.enforce(allowances * self.settings.cache_megabytes << 20)
 
     @property
     def folder(self) -> Path:

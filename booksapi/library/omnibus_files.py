@@ -3,6 +3,7 @@
 import json
 import secrets
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
@@ -18,10 +19,11 @@ from booksapi.model import BookInfo
 from booksapi.search.index import index_version
 from booksapi.search.match.block import Block
 from booksapi.search.match.omnibus import Omnibus
-from booksapi.storage.array_files import read_arrays, write_arrays
+from booksapi.storage.array_files import read_ahead, read_arrays, write_arrays
 
 # An omnibus is a second copy of its books' positions, which fewer or longer books than these would not repay.
 _FEWEST_IN_LIBRARY, _FEWEST_MEMBERS, _LONGEST_MEMBER = 50, 16, BLOCK_CHARS // 4
+_SECONDS_UNTIL_COLD = 30
 
 
 class Membership(NamedTuple):
@@ -67,11 +69,16 @@ class OmnibusFiles:
         self._positions = positions
         self._by_file: dict[str, _Memberships] = {}
         self._memberships: _Memberships = {}
+        self._cold_after = 0.0
         self._lock = threading.Lock()
 
     @property
     def _folder(self) -> Path:
         return self._positions.folder / ".omnibuses"
+
+    @property
+    def are_in_use(self) -> bool:
+        return bool(self._memberships)
 
     def _names(self) -> set[str]:
         with file_errors(), suppress(FileNotFoundError):
@@ -85,6 +92,15 @@ class OmnibusFiles:
                 self._by_file = {name: self._by_file.get(name) or _read(self._folder / name) for name in names}
                 self._memberships = {key: at for members in self._by_file.values() for key, at in members.items()}
             return self._memberships
+
+    def memberships_to_search(self) -> _Memberships:
+        """Give the memberships. After a pause the files may have left the system's cache, so they are read ahead."""
+        memberships, now = self.memberships(), time.monotonic()
+        if memberships and now > self._cold_after:
+            paths = [self._folder / name for name in self._by_file]
+            threading.Thread(target=read_ahead, args=[paths], daemon=True).start()
+        self._cold_after = now + _SECONDS_UNTIL_COLD
+        return memberships
 
     def _files(self) -> Mapping[str, _Memberships]:
         self.memberships()

@@ -94,7 +94,7 @@ class View:
         return self._selector.select(self._catalog.named(asked), from_chapter, to_chapter, chapter)
 
     def _deadline(self) -> Deadline:
-        return Deadline(self._library.settings.search_seconds)
+        return Deadline(self._library.settings.search_seconds, self._library.limit_memory)
 
     def _hints(self, selection: Selection) -> NoteHints:
         is_library = selection.kind == "library"

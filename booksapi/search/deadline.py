@@ -1,6 +1,7 @@
 """The time limit of a call. A thread cannot be interrupted, so long work checks the time itself."""
 
 import time
+from collections.abc import Callable
 
 from booksapi.errors import BadRequest
 
@@ -10,8 +11,9 @@ SEARCH_SECONDS = 10
 class Deadline:
     """The moment by which a call must have finished, counted from when this is made."""
 
-    def __init__(self, seconds: float = SEARCH_SECONDS) -> None:
-        self._seconds = seconds
+    def __init__(self, seconds: float = SEARCH_SECONDS, between_steps: Callable[[], None] = lambda: None) -> None:
+        """`between_steps` is called at each check, since those are the only pauses in long work."""
+        self._seconds, self._between_steps = seconds, between_steps
         self._end = time.monotonic() + seconds
 
     @property
@@ -20,6 +22,7 @@ class Deadline:
 
     def check(self) -> None:
         """Refuse the call if its time is up."""
+        self._between_steps()
         if time.monotonic() >= self._end:
             raise BadRequest(
                 "search_too_slow",
