@@ -17,7 +17,17 @@ from booksapi.api.render.tools import input_schemas, run_tool
 from booksapi.errors import BooksApiError
 from booksapi.library.library import OpenLibrary
 
-_TEXT_TOOLS = ("get_toc", "search", "arc", "trace", "cast", "check_quote", "read_chapter", "read_context")
+_TEXT_TOOLS = (
+    "get_toc",
+    "search",
+    "find_passages",
+    "arc",
+    "trace",
+    "cast",
+    "check_quote",
+    "read_chapter",
+    "read_context",
+)
 _NOTE_TOOLS = ("get_book", "read_memory", "recall")
 _WRITING_TOOLS = ("write_memory", "edit_memory", "check_memory")
 _REPEATED = "You have already made this very call, and have its result. Make another, or answer."

@@ -10,7 +10,9 @@ METHOD = [
     "For a life, call arc before paging through hits; max_chars=3000 (9000 in English) is enough for all but a main "
     "figure. Two names give their relation. For more of one period, add from_chapter and to_chapter. cast says who "
     "someone is.",
-    "For one fact, search a name with a rare word or two of the book's language, never a whole question. Add a term "
+    "For a how, why or what-to-do in a handbook, a manual or chats, send find_passages the question itself, in the "
+    "book's language; reword what it lists as missing. It gives the best few, never all.",
+    "For a name, a number, or every mention, search: a name with a rare word or two. Add a term "
     "rather than turn pages. For the next step of a chain, or what became of someone, a small arc (max_chars=1500, "
     "with from_chapter) beats guessing words. Other spellings (also) are not among the hits, and with no hits, try the "
     "advice before concluding that the book does not say it. trace gives leads to search next.",

@@ -36,6 +36,10 @@ BookName = Annotated[str, Field(description="An id, a title, or a part of a titl
 BooksName = Annotated[
     str, Field(description="One book's id or title; or several as series:NAME, tag:NAME, author:NAME or id,id.")
 ]
+AnyBooks = Annotated[
+    str | None,
+    Field(description="An id or a title; series:NAME, tag:NAME, author:NAME or id,id. Without it, the whole library."),
+]
 NotesBook = Annotated[
     str, Field(description="A book's id or title, or _personal for notes about the user or the whole library.")
 ]

@@ -27,8 +27,9 @@ PROMPTS = {
         "Answer a question that a book never answers outright.",
         {"book": _BOOK, "question": "What you want to know."},
         "Answer this from the book {book}: {question}\n\n"
-        "Call get_book and read any note that bears on it. Call arc for a person, or for two together, and search "
-        "for one fact. Follow each new name that turns up. When you have an answer, search for what would refute it. "
+        "Call get_book and read any note that bears on it. Call arc for a person, or for two together; search for "
+        "a name; find_passages for a question in plain words. "
+        "Follow each new name that turns up. When you have an answer, search for what would refute it. "
         "Reply with the answer, the chain of evidence with a ref for each link, and what stays uncertain. Then save "
         "the answer, and any false lead as refuted.",
     ),

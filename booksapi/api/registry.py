@@ -183,6 +183,7 @@ _MODULE_ORDER = [
     "books",
     "contents",
     "search",
+    "passages",
     "arc",
     "trace",
     "cast",

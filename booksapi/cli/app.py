@@ -13,6 +13,7 @@ from booksapi.cli import (
     housekeeping,
     imports,
     notes,
+    passages,
     people,
     search,
     serve,
@@ -50,12 +51,22 @@ def _before_any(
 
 app.command()(serve.serve)
 app.command("import")(imports.import_books)
-for command in (books.books, books.toc, books.read, search.search, people.arc, search.trace, people.cast):
+for command in (
+    books.books,
+    books.toc,
+    books.read,
+    search.search,
+    passages.find,
+    people.arc,
+    search.trace,
+    people.cast,
+):
     app.command()(command)
 app.add_typer(notes.memory, name="memory")
 app.add_typer(todos.todo, name="todo")
 app.command()(ask.ask)
 app.command()(ask.digest)
+app.command()(passages.embed)
 app.command("compile")(ask.compile_notes)
 app.command()(connect.connect)
 app.command()(connect.mcp)

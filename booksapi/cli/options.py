@@ -19,3 +19,6 @@ FromChapterOption = Annotated[
 ToChapterOption = Annotated[
     str | None, typer.Option(metavar="N", help="Show nothing after this chapter, BOOK-ID/N, or the stored position.")
 ]
+AnyBooksOption = Annotated[
+    str | None, typer.Option("--book", "-b", help=f"{BOOKS_HELP} Without it, the whole library.")
+]

@@ -1,9 +1,10 @@
-"""What the person who is waiting for an import sees."""
+"""What the person who is waiting for long work sees."""
 
 import sys
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
@@ -16,6 +17,24 @@ from booksapi.library.listing import volume_name
 from booksapi.text.normal_form import one_line
 
 _LONGEST_NAME_SHOWN = 40
+
+
+@contextmanager
+def counting(name: str, total: int, things: str) -> Iterator[Callable[[int], None]]:
+    """Give a function that counts things as done. A terminal gets a bar, and anything else a line for each tenth."""
+    is_watched, done = sys.stderr.isatty(), 0
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, disable=not is_watched) as progress:
+        task = progress.add_task(name, total=total)
+
+        def count(more: int) -> None:
+            nonlocal done
+            done += more
+            progress.update(task, completed=done)
+            if not is_watched and 10 * done // total > 10 * (done - more) // total:
+                print(f"{name}: {done:,} of {total:,} {things} done.", file=sys.stderr)
+
+        yield count
 
 
 def report(outcome: Outcome) -> None:

@@ -8,7 +8,7 @@ import typer
 from booksapi.cli import terminal
 from booksapi.cli.library import as_owner, ask
 from booksapi.cli.options import (
-    BOOKS_HELP,
+    AnyBooksOption,
     BooksOption,
     ExactOption,
     FromChapterOption,
@@ -16,6 +16,7 @@ from booksapi.cli.options import (
     LibraryOption,
     ToChapterOption,
 )
+from booksapi.cli.passages import show_passages
 from booksapi.model import LARGEST_MAX_CHARS
 
 _PAGING = ("offset", "skip_books", "take_books")
@@ -68,9 +69,7 @@ def search(
     query: Annotated[
         list[str], typer.Argument(help='Terms near each other; a|b, "a phrase", prefix*, and after --, -not.')
     ],
-    book: Annotated[
-        str | None, typer.Option("--book", "-b", help=f"{BOOKS_HELP} Without it, the whole library.")
-    ] = None,
+    book: AnyBooksOption = None,
     within: Within = None,
     context: Annotated[int | None, typer.Option(help="Characters on either side.")] = None,
     order: Annotated[str | None, typer.Option(help="book, reverse, spread or relevance.")] = None,
@@ -109,6 +108,9 @@ def search(
     else:
         _show_hits(reply, exact, languages)
         _show_total(reply)
+        if "passages" in reply:
+            terminal.remark(reply["hint"])
+        show_passages(reply)
         show_other_queries(reply)
     raise typer.Exit(not reply["total"])
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from booksapi.library.book_matcher import BookMatcher
@@ -11,19 +12,19 @@ from booksapi.search.deadline import Deadline
 from booksapi.search.index import one_slip_from
 from booksapi.search.match.scope import Scope
 from booksapi.search.match.speakers import SpeakerFilter
-from booksapi.search.query import Query, Term, Within
-from booksapi.search.suggest.advice import Adviser, Suggestion
+from booksapi.search.query import Query, Term, Within, bare
+from booksapi.search.suggest.advice import MOST_SUGGESTIONS, Adviser, Suggestion
 from booksapi.search.suggest.clues import clues_of, telling_words_of
 
 # An adviser runs a hundred searches, so it is given no more books and characters than these.
 _MOST_BOOKS, _MOST_CHARS = 24, 30_000_000
-_MOST_WORDS_RESPELLED = 4
+_MOST_WORDS_RESPELLED, _MOST_KEYWORDS = 4, 3
 # A book's count of a clue is weighed as if the book were this long.
 _USUAL_CHARS = 1_000_000
 
 
 class SelectionAdvice:
-    """Suggests other searches, and titles that nearly fit, for a query that has no hits in some books."""
+    """Suggests other searches for a query that has no hits in some books."""
 
     def __init__(
         self,
@@ -64,27 +65,33 @@ class SelectionAdvice:
                 sample.append(book)
         return sample
 
-    @cached_property
-    def _adviser(self) -> Adviser:
-        text = [stretch for book in self._sample for stretch in self._matcher.text_of(book).stretches]
-        titles = [stretch for book in self._sample for stretch in book.titles().stretches]
-        scope = Scope(text, self._deadline, self._speaker_filter)
-        return Adviser(scope, Scope(titles, self._deadline), self._sample[0].usual_reach)
-
-    def nearly_titled(self) -> list[int]:
-        """Find the chapters whose titles hold the most of the query, where there is one book."""
-        return self._adviser.titled(self._query)
-
-    def suggestions(self, within: Within | None) -> list[Suggestion]:
-        """Suggest searches that do have hits. A `within` of None is the usual one, in a suggestion too."""
+    def _other_queries(self, within: Within | None) -> list[Suggestion]:
+        """Suggest small changes of the query. A `within` of None is the usual one, in a suggestion too."""
         if not self._sample:
             return []
         usual = self._sample[0].usual_reach
+        text = [stretch for book in self._sample for stretch in self._matcher.text_of(book).stretches]
+        adviser = Adviser(Scope(text, self._deadline, self._speaker_filter), usual)
         suggestions = [
             each._replace(within=None) if each.within == usual else each
-            for each in self._adviser.suggestions(self._query, usual if within is None else within)
+            for each in adviser.suggestions(self._query, usual if within is None else within)
         ]
         if len(self._matcher.books) == 1:
             return suggestions
         totals = (self._matcher.match(each.query, each.within).total for each in suggestions)
         return [each._replace(total=total) for each, total in zip(suggestions, totals, strict=True) if total]
+
+    def _rarest_keywords(self, keywords: Mapping[str, int]) -> Iterator[Suggestion]:
+        """Suggest the few rarest keywords together, and then the rarest alone."""
+        rarest = sorted(keywords, key=keywords.__getitem__)
+        for words in filter(None, [rarest[:_MOST_KEYWORDS], rarest[:1]]):
+            query = Query(tuple(Term((bare(word),)) for word in keywords if word in words))
+            if total := self._matcher.match(query, None).total:
+                yield Suggestion(query, None, total, "its rarest words in the closest passage", is_keywords=True)
+
+    def suggestions(self, within: Within | None, keywords: Mapping[str, int]) -> list[Suggestion]:
+        """Suggest searches that do have hits. `keywords` are the closest passage's words, with their counts."""
+        distinct: dict[tuple[frozenset[str], Within | None], Suggestion] = {}
+        for each in [*self._other_queries(within), *self._rarest_keywords(keywords)]:
+            distinct.setdefault((frozenset(map(str, each.query.terms)), each.within), each)
+        return list(distinct.values())[:MOST_SUGGESTIONS]

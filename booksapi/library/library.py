@@ -21,6 +21,8 @@ from booksapi.library.ingest.indexer import Indexer
 from booksapi.library.ingest.processes import Processes, process_count, workers
 from booksapi.library.ingest.progress import ProgressLog
 from booksapi.library.ingest.sources import Source
+from booksapi.library.meaning.embedder import BookEmbedder
+from booksapi.library.meaning.endpoint import Endpoint
 from booksapi.library.view import View
 from booksapi.model import BookInfo
 from booksapi.notes.transaction import NoteTransaction, note_transaction
@@ -177,6 +179,13 @@ class OpenLibrary:
     def bind_omnibuses(self, waits: bool = True) -> None:
         """Bind short books together, if there are many, so that they are searched sooner."""
         bind_omnibuses(self._indexer, self._indexed_books, self.processes, waits)
+
+    def embedder(self, book_id: str) -> BookEmbedder:
+        return BookEmbedder(self.shelf, book_id, Endpoint(self.settings, is_patient=True))
+
+    def remove_embeddings(self, book_id: str) -> None:
+        with file_errors():
+            self.shelf.embeddings(book_id).delete()
 
     def import_sources(self, sources: Sequence[Source], options: Options) -> Iterator[Outcome]:
         """Import each source, and yield its outcome as soon as its book can be searched."""

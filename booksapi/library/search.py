@@ -12,12 +12,14 @@ from booksapi.library.book_hits import BookHits
 from booksapi.library.book_matcher import BookMatcher
 from booksapi.library.catalog import Catalog
 from booksapi.library.notes.hints import NoteHint, NoteHints
+from booksapi.library.passages.finder import PassageFinder
 from booksapi.library.selected_text import SelectedText
 from booksapi.library.selection import SelectedBook, Selection
 from booksapi.model import Ref
 from booksapi.search.deadline import Deadline
 from booksapi.search.match.matcher import Findings
 from booksapi.search.match.speakers import SpeakerFilter
+from booksapi.search.passages.question import reads_like_a_sentence
 from booksapi.search.people.arc.passages import Arc, arc_of
 from booksapi.search.people.arc.subject import Identity, Subject, subject_of
 from booksapi.search.people.leads import Lead, find_leads
@@ -26,6 +28,7 @@ from booksapi.search.query import Query, Term, Within, parse_query, phrase
 from booksapi.search.rank.pages import HitPage, Order, Searched, page_of
 from booksapi.search.rank.windows import text_and_lines, widened
 from booksapi.search.suggest.advice import Suggestion
+from booksapi.search.suggest.titles import nearly_titled
 from booksapi.text.languages import unit_of
 
 _GLIMPSES_IN_A_REACH = 4
@@ -75,7 +78,7 @@ def _searched(hits: BookHits, context: int | None) -> Searched:
     return Searched(lambda: hits.findings, reach if context is None else context, reach)
 
 
-def _searchable(selection: Selection, speaker_filter: SpeakerFilter | None) -> Sequence[SelectedBook]:
+def searchable(selection: Selection, speaker_filter: SpeakerFilter | None) -> Sequence[SelectedBook]:
     """Keep the books that a filter on speakers or dates can apply to, which are the chat archives."""
     if not speaker_filter:
         return selection.books
@@ -98,7 +101,7 @@ class SearchResult:
         self._deadline = deadline
         self._other_spellings: dict[int, list[tuple[SelectedBook, OtherSpelling]]] = {}
         self.query = parse_query(request.q, request.exact, hints.names_of)
-        books = _searchable(selection, request.speaker_filter)
+        books = searchable(selection, request.speaker_filter)
         skipped = 0 if selection.is_one_book else request.skip_books
         self._matcher = BookMatcher(catalog, books[skipped:][: request.take_books], request.speaker_filter, deadline)
         self._matches = self._matcher.match(self.query, request.within, request.may_stop and not request.take_books)
@@ -202,6 +205,15 @@ class SearchResult:
         return list(islice(((book, number) for book in books for number in book.chapters_titled(self.query)), most))
 
     @cached_property
+    def closest(self) -> PassageFinder | None:
+        """The query taken as a question, if it is several words and has no hits in any of the books."""
+        is_several_words = len(self.query.wanted) > 1 or reads_like_a_sentence(self.query.terms[0].patterns[0].text)
+        if self.total or not is_several_words or len(self.covered) < self.all_books:
+            return None
+        question, speaker_filter = self.query.in_plain_words, self._request.speaker_filter
+        return PassageFinder(self._catalog, self._matcher.books, question, speaker_filter, self._deadline)
+
+    @cached_property
     def _advice(self) -> SelectionAdvice:
         return SelectionAdvice(self._catalog, self._matcher, self.query, self._request.speaker_filter, self._deadline)
 
@@ -209,11 +221,15 @@ class SearchResult:
         """Find the chapters of one book whose titles hold the most of a query that has no hits."""
         if not self._selection.is_one_book:
             return []
-        return [(self._selection.only, number) for number in self._advice.nearly_titled()[:most]]
+        return [
+            (self._selection.only, number) for number in nearly_titled(self._selection.only.titles(), self.query)[:most]
+        ]
 
     def suggestions(self) -> list[Suggestion]:
         """Suggest searches that do have hits. There are none until the search has covered its last book."""
-        return self._advice.suggestions(self._request.within) if self.covered.stop >= self.all_books else []
+        if self.covered.stop < self.all_books:
+            return []
+        return self._advice.suggestions(self._request.within, self.closest.keywords() if self.closest else {})
 
 
 def check_has_speakers(book: SelectedBook, speaker_filter: SpeakerFilter | None) -> None:

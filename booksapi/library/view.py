@@ -1,12 +1,12 @@
 """The library as one caller may use it. It is all that an operation or a page is handed."""
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, BinaryIO
 
-from booksapi.access import Grant
+from booksapi.access import Grant, Permission
 from booksapi.errors import Unavailable
 from booksapi.formats.readers import read_cover
 from booksapi.library.catalog import Catalog, NamedBooks
@@ -16,17 +16,20 @@ from booksapi.library.digests import BookDigests
 from booksapi.library.housekeeping import DroppedConversation
 from booksapi.library.ingest.importer import Options, Outcome
 from booksapi.library.ingest.sources import Source
+from booksapi.library.meaning.likeness import Likeness
 from booksapi.library.notes.changes import NoteEditor
 from booksapi.library.notes.hints import NoteHints
 from booksapi.library.notes.reader import NoteReader
 from booksapi.library.notes.todos import TodoList
+from booksapi.library.passages.finder import PassageFinder
 from booksapi.library.people import People
-from booksapi.library.search import SearchRequest, SearchResult
+from booksapi.library.search import SearchRequest, SearchResult, searchable
 from booksapi.library.selected_text import SelectedText
 from booksapi.library.selection import ChapterName, SelectedBook, Selection
 from booksapi.library.selector import Selector
 from booksapi.model import BookInfo
 from booksapi.search.deadline import Deadline
+from booksapi.search.match.speakers import SpeakerFilter
 from booksapi.search.query import Query
 from booksapi.search.quotes import Judgement, judge_quote
 
@@ -108,6 +111,17 @@ class View:
         if "@" in request.q:
             self._library.check_folder()
         return SearchResult(self._catalog, selection, request, self._hints(selection), self._deadline())
+
+    def ask(self, selection: Selection, question: str, speaker_filter: SpeakerFilter | None) -> PassageFinder:
+        """Rank the selection's paragraphs by how their words fit a question."""
+        books = searchable(selection, speaker_filter)
+        return PassageFinder(self._catalog, books, question, speaker_filter, self._deadline())
+
+    def likeness(self, books: Sequence[SelectedBook], question: str) -> Likeness | None:
+        """Compare a question with the books in meaning, if the user has a model and the caller may use it."""
+        if not (self._library.settings.embedding_model and self.grant.allows(Permission.USE_MODEL)):
+            return None
+        return Likeness(self._library.settings, self._library.shelf, books, question)
 
     def withholds_notes_on(self, selection: Selection, query: Query) -> bool:
         """Tell whether the spoiler guard keeps a search from naming a note, or from using its aliases."""

@@ -36,7 +36,7 @@ _TOKEN = re.compile(
 )
 _OPERATORS = ("AND", "OR", "NOT")
 _LONGEST_NAME_SHOWN = 40
-_LITERALLY = 'To search for the character itself, put the term in quotes: "…".'
+_LITERALLY = 'To search for the character itself, put the term in quotes: "…". find_passages takes any text.'
 
 
 class Piece(NamedTuple):
@@ -82,6 +82,11 @@ class Query:
     def wanted(self) -> tuple[Term, ...]:
         """The terms that are not exclusions."""
         return tuple(term for term in self.terms if not term.excluded)
+
+    @property
+    def in_plain_words(self) -> str:
+        """All that is wanted, without the operators."""
+        return " ".join(pattern.text for term in self.wanted for pattern in term.patterns)
 
     def __str__(self) -> str:
         return " ".join(map(str, self.terms))
@@ -209,7 +214,8 @@ def _terms(text: str, exact: bool, names_of: NamesOf | None) -> list[Term]:
                 raise _malformed(f"{shown(token[0])} in q does not follow a term.", _LITERALLY)
             operator = kind
             continue
-        patterns = _patterns(kind, token[kind], exact, names_of)
+        is_lone_star = without_sentence_marks(token[0]) == "*" and token[0] != text  # as in SELECT *
+        patterns = (phrase("*", exact),) if is_lone_star else _patterns(kind, token[kind], exact, names_of)
         if operator == "either":
             terms[-1] = Term(tuple(dict.fromkeys(terms[-1].patterns + patterns)), terms[-1].excluded)
         else:
@@ -237,6 +243,6 @@ def parse_query(text: str, exact: bool = False, names_of: NamesOf | None = None)
         raise BadRequest(
             "too_many_terms",
             f"q has {count} terms and alternatives, and the limit is {MAX_TERMS}.",
-            "Keep the rarer ones, or put a phrase in quotes.",
+            "Keep the rarer ones, or put a phrase in quotes. find_passages takes a whole question.",
         )
     return Query(tuple(sorted(terms, key=lambda term: term.excluded)))

@@ -37,6 +37,7 @@ def suggestions(api, book, q, **parameters):
         ("ting-chao-ji", "钥题", "钥匙"),
         ("ting-chao-ji", "闻师博", "闻师傅"),
         ("ting-chao-ji", "柳月娘的女儿在哪里", "柳月娘"),
+        ("the-tide-clock", "where is Harow", "Harrow"),
         ("the-tide-clock", "Harow", "Harrow"),
         ("the-tide-clock", '"Tobais Finch"', '"Tobias Finch"'),
         ("the-tide-clock", "church yard", "churchyard"),
@@ -78,3 +79,19 @@ def test_a_whole_question_leads_to_its_passage_in_one_more_call(api, chapters, l
     for scope in ({"book": book}, {}):
         best = api.get("/api/search", q=question, **scope)["advice"]["suggestions"][0]
         assert api.get(best["url"])["hits"][0]["chapter"] == chapter
+
+
+@pytest.mark.parametrize(
+    ("paragraphs", "question", "first"),
+    [
+        (
+            ["An error is what we mean.", "Errors mean trouble.", "53300 | too many"],
+            "What does error 53300 mean?",
+            "53300",
+        ),
+        (["修改时间要小心，更改时别忘了。", "改名时，时区不变。", "先修改时间，再设时区。"], "怎么改时区", "时区"),
+    ],
+)
+def test_a_sentence_s_first_suggestion_is_its_telling_word(api, paragraphs, question, first):
+    book = api.add([(f"Part {number}", [text, "Filling."]) for number, text in enumerate(paragraphs)])
+    assert suggestions(api, book, question)[0][0] == first

@@ -9,6 +9,7 @@ PUBLIC = {
     "get_book",
     "get_toc",
     "search",
+    "find_passages",
     "arc",
     "trace",
     "cast",

@@ -9,6 +9,14 @@ KEY = "sk-never-shown"
 TOPICS = [("pear", "fruit"), ("frost", "cold"), ("wasp", "insect")]
 
 
+def vector_of(text):
+    """A number for each topic, and one for being about none."""
+    topics = [any(word in text.lower() for word in topic) for topic in TOPICS]
+    return [
+        0.01 + is_about for is_about in [*topics, "." in text and not any(topics), "." not in text and not any(topics)]
+    ]
+
+
 class Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
@@ -17,8 +25,8 @@ class Handler(BaseHTTPRequestHandler):
         asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(asked)
         if self.path.endswith("/embeddings") and not self.server.script:
-            rows = [[0.01 + any(word in text.lower() for word in topic) for topic in TOPICS] for text in asked["input"]]
-            return self.reply(200, {"data": [{"index": n, "embedding": row} for n, row in enumerate(rows)]})
+            rows = list(map(vector_of, asked["input"]))
+            return self.reply(*self.embeddings(rows))
         step = self.server.script.pop(0) if len(self.server.script) > 1 else self.server.script[0]
         if step is None:  # no reply, until the client gives up
             return self.rfile.read(1)
@@ -38,6 +46,13 @@ class Handler(BaseHTTPRequestHandler):
             {"id": "1", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice], "usage": usage},
         )
 
+    def embeddings(self, rows):
+        """As hosted endpoints answer: ten inputs at most, in any order, and with no index where that is 0."""
+        if len(rows) > 10 or len(self.server.requests) > self.server.most_requests:
+            return 400, {"error": {"message": "Too many."}}
+        data = [{"embedding": row} | ({"index": n} if n else {}) for n, row in enumerate(rows)]
+        return 200, {"data": data[::-1]}
+
     def reply(self, status, body):
         data = json.dumps(body).encode()
         self.send_response(status)
@@ -55,7 +70,7 @@ class Handler(BaseHTTPRequestHandler):
 def scripted_model():
     """Its script has replies, (tool, arguments), HTTP statuses, and None for silence. The last step repeats."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.script, server.requests = [], []
+        server.script, server.requests, server.most_requests = [], [], 10**6
         server.settings = {
             "model_url": f"http://127.0.0.1:{server.server_port}/v1",
             "model": "scripted",

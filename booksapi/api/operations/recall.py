@@ -60,7 +60,7 @@ class RecalledNote(Reply):
 
 class RecalledNotes(Reply):
     total: int
-    some_terms_only: bool = Field(False, description="No note has every term, so these have some.")
+    some_terms_only: bool = Field(False, description="No note has every term, so these are the closest.")
     notes: list[RecalledNote]
     withheld: Withheld = None
     notice: str | None = Field(None, description="Why recall by meaning gave less than it might.")

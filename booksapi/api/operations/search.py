@@ -17,9 +17,11 @@ from booksapi.api.operations.hits import (
     term_counts,
 )
 from booksapi.api.operations.paragraphs import ChapterTitle
+from booksapi.api.operations.passages import USUAL_PASSAGES, FoundPassage, found_passages
 from booksapi.api.parameters import (
     DEFAULT_MAX_CHARS,
     STILL_INDEXING,
+    AnyBooks,
     Exact,
     FromChapter,
     MaxChars,
@@ -36,22 +38,21 @@ from booksapi.api.parameters import (
     withheld_notice,
 )
 from booksapi.api.registry import Door, Link, Parameters, Reply, again, operation
+from booksapi.library.passages.finder import RankedPassage
 from booksapi.library.search import SearchRequest, SearchResult
 from booksapi.library.selection import Selection
 from booksapi.library.view import View
 from booksapi.search.rank.pages import CutBy, HitPage, Order
+from booksapi.text.languages import unit_of
 
 _MOST_TITLES, _MOST_BOOKS = 8, 100
+_UNITS_OF_PASSAGES = 1500
+_NOT_HITS = "No paragraph matches the query. The passages are not hits: they have some of its words."
 
 
 class Search(Parameters):
     q: QueryText
-    book: Annotated[
-        str | None,
-        Field(
-            description="An id or a title; series:NAME, tag:NAME, author:NAME or id,id. Without it, the whole library."
-        ),
-    ] = None
+    book: AnyBooks = None
     within: WithinReach = None
     context: Annotated[
         int | None, Field(ge=0, le=5000, description="Characters on either side of a match. Default: as for within.")
@@ -101,8 +102,10 @@ class Results(Reply):
     notes: list[NotePointer] | None = Field(None, description="Notes about the terms: read them before chasing a lead.")
     withheld: Withheld = None
     hits: list[Hit]
+    passages: list[FoundPassage] | None = Field(None, description="With no hits: the closest, as from find_passages.")
+    missing: list[str] | None = Field(None, description="With those: the query's words that the books lack.")
     advice: Advice | None = None
-    hint: str | None = Field(None, description="Says that offset is past the last entry, and how to go on.")
+    hint: str | None = Field(None, description="Says that the passages are no hits, or that offset is past the end.")
     reader: Reader = None
     cut_by: CutBy | Literal["books"] | None = Field(
         None, description="Why there is a next page: limit, max_chars, or more books than one call covers."
@@ -151,6 +154,14 @@ def _past_the_end(page: HitPage, offset: int) -> str | None:
         f"{page.entries_in_all} entries. If you changed either, you may have missed hits: start again without offset, "
         "or go on with from_chapter."
     )
+
+
+def _closest(result: SearchResult, asked: Search) -> list[RankedPassage]:
+    """Find passages for a query of several words that has no hits. They were not asked for, so they are kept short."""
+    if asked.offset or not (result.closest and result.closest.books):
+        return []
+    max_chars = min(asked.max_chars, _UNITS_OF_PASSAGES * max(unit_of(book.language) for book in result.closest.books))
+    return result.closest.passages(min(asked.limit, USUAL_PASSAGES), max_chars)
 
 
 def _covered(result: SearchResult, selection: Selection) -> str | None:
@@ -205,6 +216,7 @@ def search(view: View, asked: Search, door: Door) -> Results:
     page = result.page(order, asked.context, asked.offset, asked.limit, asked.max_chars)
     rest = _rest(asked, result, page, book or asked.book)
     first, last = _ends(result, selection) if is_in_order and result.total and result.is_complete else (None, None)
+    closest = _closest(result, asked)
     return Results(
         book=book,
         total=result.total,
@@ -218,9 +230,11 @@ def search(view: View, asked: Search, door: Door) -> Results:
         notes=note_pointers(result, selection),
         withheld=withheld_notice(view.withholds_notes_on(selection, result.query)),
         hits=[hit_of(result.books[place].book, window, names_book=not book) for place, window in page.windows],
+        passages=found_passages(closest, selection) or None,
+        missing=result.closest.missing or None if result.closest else None,
         advice=advice_for(result, book or asked.book, asked),
-        hint=_past_the_end(page, asked.offset),
-        reader=door.reader_url(book or "{book}") if result.total and not asked.offset else None,
+        hint=_NOT_HITS if closest else _past_the_end(page, asked.offset),
+        reader=door.reader_url(book or "{book}") if (result.total or closest) and not asked.offset else None,
         cut_by=page.cut_by or ("books" if rest else None),
         next=rest,
     )

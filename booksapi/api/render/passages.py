@@ -8,7 +8,7 @@ PassageFields = Mapping[str, Any]
 _GIVEN_ABOVE = "(above)"
 _SHORTEST_OVERLAP = 12  # fewer characters may be alike by chance
 _IN_THE_HEADING = ("book", "part", "chapter_title")
-_IN_THE_LINES = ("ref", "refs", "last_ref", "at", "chapter", "text", "lines", "around", "further")
+_IN_THE_LINES = ("ref", "refs", "last_ref", "at", "chapter", "text", "lines", "speakers", "around", "further")
 _AFTER_THE_LINES = ("unshown", "unshown_at")
 _LAID_OUT = frozenset([*_IN_THE_HEADING, *_IN_THE_LINES, *_AFTER_THE_LINES])
 
@@ -87,6 +87,8 @@ def _labelled_lines(passage: PassageFields) -> list[_Line]:
         return [_quote_line(passage)]
     texts = passage["text"].split("\n")
     refs = passage.get("lines") or [passage["ref"]] * len(texts)
+    if "speakers" in passage:
+        texts = [f"{speaker}: {text}" for speaker, text in zip(passage["speakers"], texts, strict=True)]
     labels = [passage.get("at", ref) if ref == passage["ref"] else ref for ref in refs]
     further = [_Line(each["at"], line) for each in passage.get("further", []) for line in each["text"].split("\n")]
     return [*map(_Line, labels, texts), *further]

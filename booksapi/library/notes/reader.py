@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from booksapi.access import Grant, Permission
 from booksapi.errors import BadRequest, NotFound, shown
 from booksapi.library.catalog import Catalog, NamedBooks
+from booksapi.library.meaning.notes import NearestNotes, nearest_notes
 from booksapi.library.notes.citation_check import CitationChecker, NoteProblem
-from booksapi.library.notes.embeddings import NearestNotes, nearest_notes
 from booksapi.library.notes.filters import NoteFilter, is_spoiler
 from booksapi.library.notes.hints import NoteHints
 from booksapi.library.notes.lint import check_notes

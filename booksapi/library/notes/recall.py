@@ -1,9 +1,9 @@
 """Finding notes with the matcher that finds text in books."""
 
+import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +14,12 @@ from booksapi.notes.note import Note, name_key
 from booksapi.search.deadline import Deadline
 from booksapi.search.match.block import Block, Stretch, block_arrays
 from booksapi.search.match.scope import Scope
+from booksapi.search.passages.corpus import Corpus, Indices, TitledText
+from booksapi.search.passages.question import Question
+from booksapi.search.passages.ranking import Ranking
 from booksapi.search.query import Pattern, Query, Term
 from booksapi.search.rank.relevance import Scores
-from booksapi.search.suggest.keywords import keywords
 from booksapi.text.characters import PARAGRAPH_BREAK
-from booksapi.text.common_words import ENGLISH
 from booksapi.text.normal_form import one_line
 
 # Notes are searched in blocks of about this many, so that a change to one rebuilds only its block.
@@ -26,7 +27,10 @@ _NOTES_A_BLOCK = 400
 # What a term scores for being one of a note's names, and for being in one. In the text it scores at most 1.
 _IS_NAME, _IN_NAME = 20.0, 6.0
 _OCCURRENCES_FOR_HALF = 1.5
-_MOST_LOOSE_TERMS = 32
+# What Markdown puts between the words of a phrase: emphasis, code, highlights, and a link's brackets and target.
+_MARKS = re.compile(
+    r"[*`]+|~~|==|(?<!\w)_+|_+(?!\w)|\[\[[^\]|\n]{0,200}\||\]\([^)\n]{0,500}\)|[\[\]]|^ *>+", re.MULTILINE
+)
 
 
 class NoteGroup(NamedTuple):
@@ -44,8 +48,10 @@ class Recalled(NamedTuple):
 
 
 def _searched_text(note: Note) -> str:
-    """Make a chapter of a note, with its names as the first paragraph."""
-    return one_line(" / ".join(note.names.values())) + PARAGRAPH_BREAK + one_line(f"{note.path} {note.content}")
+    """Make a chapter of a note, with its names as the first paragraph. What has marks is there again without them."""
+    paragraphs = [" / ".join(note.names.values()), f"{note.path} {note.content}"]
+    paragraphs += [plain for each in note.content.split("\n\n") if (plain := _MARKS.sub("", each)) != each]
+    return PARAGRAPH_BREAK.join(map(one_line, paragraphs))
 
 
 def _versions(notes: Sequence[Note]) -> list[tuple[str, str]]:
@@ -107,15 +113,19 @@ class _SearchedNotes:
             best = np.maximum(best, scores * rarity)
         return best
 
-    def loose_terms(self, query: Query) -> Iterator[Term]:
-        """Yield the query's terms without its filler, and with each that no note has cut into words."""
-        no_titles = Scope([], self._scope.deadline)
-        for term in query.wanted:
-            if not any(map(self._scope.count, term.patterns)):
-                for pattern in term.patterns:
-                    yield from (Term((word,)) for word in keywords(self._scope, no_titles, pattern))
-            elif str(term).lower() not in ENGLISH:
-                yield term
+    def closeness(self, question: str, allowed: NDArray[np.bool_]) -> Scores:
+        """Score each note as passages are scored, by its best paragraph. One that does not fit scores zero."""
+        corpus = Corpus(list(map(TitledText, self._scope.stretches)), self._scope.deadline)
+
+        def notes_of(paragraphs: Indices) -> Indices:
+            starts = corpus.paragraph_starts[paragraphs]
+            # Each text of a corpus ends with an empty chapter, which is no note.
+            return corpus.chapter_starts.searchsorted(starts, "right") - 1 - corpus.texts_at(starts)
+
+        ranked = Ranking(corpus, Question(question), lambda paragraphs: allowed[notes_of(paragraphs)]).best()
+        scores = np.zeros(len(self.notes))
+        np.maximum.at(scores, notes_of(ranked.paragraphs), ranked.scores)
+        return scores
 
 
 def _ranked(scores: dict[Note, float]) -> list[Note]:
@@ -123,20 +133,16 @@ def _ranked(scores: dict[Note, float]) -> list[Note]:
 
 
 def recall(groups: Sequence[NoteGroup], query: Query | None, admitted: set[Note], blocks: Cache[Block]) -> Recalled:
-    """Rank the admitted notes that have every term, or else those that have some. Without a query, all match."""
+    """Rank the admitted notes that have every term, or else those that fit best. Without a query, all match."""
     if query is None or not admitted:
         return Recalled(_ranked(dict.fromkeys(admitted, 0)), is_partial=False, others=[])
     searched = _SearchedNotes(groups, blocks)
     allowed = np.array([note in admitted for note in searched.notes])
-    for term in query.terms:
-        if term.excluded:
-            allowed &= searched.scores(term) == 0
+    for term in query.terms[len(query.wanted) :]:
+        allowed &= searched.scores(term) == 0
     scores = np.array([searched.scores(term) for term in query.wanted])
-    fitting = allowed & scores.all(axis=0)
-    if is_partial := not fitting.any():
-        loose_terms = islice(searched.loose_terms(query), _MOST_LOOSE_TERMS)
-        scores = np.array([np.zeros(len(allowed)), *map(searched.scores, loose_terms)])
-        fitting = allowed & scores.any(axis=0)
-    totals = scores.sum(axis=0).tolist()
-    notes = _ranked({searched.notes[at]: totals[at] for at in np.flatnonzero(fitting).tolist()})
+    totals = np.where(allowed & scores.all(axis=0), scores.sum(axis=0), 0)
+    if is_partial := not totals.any():
+        totals = searched.closeness(query.in_plain_words, allowed)
+    notes = _ranked({searched.notes[at]: float(totals[at]) for at in np.flatnonzero(totals).tolist()})
     return Recalled(notes, is_partial and bool(notes), list(admitted.difference(notes)))

@@ -133,6 +133,14 @@ class Block:
         following = bisect_right(self._paragraph_starts, position)
         return self._paragraph_starts[following - 1], self._paragraph_starts[following] - 1
 
+    def paragraphs_of(self, chapter: int) -> range:
+        """Give a chapter's paragraphs, as indices into `paragraph_starts`. It has none if it is not in the block."""
+        first, beyond = self.chapter_numbers.searchsorted([chapter, chapter + 1]).tolist()
+        return range(self._first_paragraphs[first], self._first_paragraphs[beyond])
+
+    def paragraph(self, index: int) -> str:
+        return self.text(self._paragraph_starts[index], self._paragraph_starts[index + 1] - 1)
+
     def ref_at(self, position: int) -> Ref:
         """Give the ref of the paragraph that holds this position."""
         chapter = bisect_right(self._chapter_starts, position) - 1

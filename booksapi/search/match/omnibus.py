@@ -20,7 +20,7 @@ class Omnibus:
     """The chapters of its members, numbered straight through. A member is known by its place among them."""
 
     def __init__(self, titles: Block, text: Block, chapter_counts: Sequence[int]) -> None:
-        self.titles, self.text = titles, text
+        self.titles, self.text, self.member_count = titles, text, len(chapter_counts)
         chapters_before = list(accumulate(chapter_counts, initial=0))
         # Where each member starts, and where the next would.
         self.bounds = text.chapter_starts[text.chapter_numbers.searchsorted(chapters_before, "right")]

@@ -40,6 +40,13 @@ def changes(values: NDArray[np.integer]) -> NDArray[np.bool_]:
     return differs
 
 
+def end_to_end(by_block: Sequence[NDArray[np.integer]], offsets: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Turn numbers that count within each of some blocks into numbers that count through them all."""
+    joined = np.repeat(offsets, list(map(len, by_block)))
+    joined += np.concatenate(by_block)
+    return joined
+
+
 def united(several: Sequence[Spans]) -> Spans:
     """Gather all the spans, each once. Of those that start together, the longest is first."""
     several = [spans for spans in several if spans.size]

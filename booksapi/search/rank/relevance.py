@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from booksapi.search.match.matcher import Findings
 from booksapi.search.match.scope import Scope
-from booksapi.search.match.spans import Positions
+from booksapi.search.match.spans import Positions, end_to_end
 from booksapi.search.query import Pattern
 
 Scores = NDArray[np.float64]
@@ -54,9 +54,7 @@ class _EndToEnd:
 
     def joined(self, by_block: Sequence[Positions]) -> NDArray[np.int64]:
         """Turn positions in each block into positions in the whole."""
-        joined = np.repeat(self._offsets, list(map(len, by_block)))
-        joined += np.concatenate(by_block)
-        return joined
+        return end_to_end(by_block, self._offsets)
 
     def titled(self, pattern: Pattern) -> NDArray[np.bool_]:
         """Mark the chapters that have the pattern in their title."""

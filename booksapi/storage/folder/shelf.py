@@ -15,11 +15,13 @@ from booksapi.files import UNFINISHED_PREFIX, Stamp, flush_folder, locked, make_
 from booksapi.model import BOOK_ID, Chapter
 from booksapi.storage.folder.digests import DigestFile
 from booksapi.storage.folder.editions import EDITION_PREFIX, EditionFiles
+from booksapi.storage.folder.embeddings import EmbeddingFile
 from booksapi.storage.folder.records import Record, read_text
 
 FORMAT = 1
 _PRESENT = "book.json"
 _REMOVED = "removed.json"
+_EMBEDDINGS = "embeddings.arrays"
 _DIGESTS = "digests.jsonl"
 
 
@@ -133,6 +135,9 @@ class Shelf:
     def digests(self, book_id: str) -> DigestFile:
         return DigestFile(self.books / book_id / _DIGESTS)
 
+    def embeddings(self, book_id: str) -> EmbeddingFile:
+        return EmbeddingFile(self.books / book_id / _EMBEDDINGS)
+
     def move_in(self, book_id: str, record: Record, staged: Path) -> None:
         """Move a record's files in from a staging folder. They are the book's once the record is written."""
         folder = self.books / book_id
@@ -183,6 +188,7 @@ class Shelf:
         flush_folder(folder)
         self.prune(book_id)
         (folder / _DIGESTS).unlink(missing_ok=True)
+        self.embeddings(book_id).delete()
 
     @contextmanager
     def staging(self) -> Iterator[Path]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from sqlalchemy import Connection, text
 
 _KNOWN = text("SELECT key, vector FROM booksapi.vectors WHERE key = ANY(:keys)")
-_KEEP = text("INSERT INTO booksapi.vectors VALUES (:key, :vector) ON CONFLICT DO NOTHING")
+_KEEP = text("INSERT INTO booksapi.vectors VALUES (:key, :vector) ON CONFLICT (key) DO UPDATE SET vector = :vector")
 
 
 def known(connection: Connection, keys: Sequence[str]) -> dict[str, bytes]:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from flask import Blueprint, Response, request
 
-from booksapi.api.render.highlights import patterns_of
+from booksapi.api.render.highlights import patterns_of, question_patterns
 from booksapi.errors import BadRequest, NotFound
 from booksapi.text.labels import distinct
 from booksapi.text.languages import is_cjk
@@ -23,6 +23,7 @@ _STATE = (
     "order",
     "within",
     "exact",
+    "ask",
     "to_chapter",
     "first",
     "last",
@@ -32,6 +33,7 @@ _STATE = (
     *_PAGING,
 )
 _HITS_A_PAGE, _CHARS_A_PAGE = 20, 20_000
+_PASSAGES_A_PAGE = 10
 _CJK_CONTEXT, _SPACED_CONTEXT = 80, 200
 # Of the chart, in the units of its viewBox.
 _WIDTH, _HEIGHT = 1000, 100
@@ -75,7 +77,12 @@ def _results(state: dict[str, str], book: dict[str, Any] | None) -> dict[str, An
         max_chars=_CHARS_A_PAGE,
     )
     terms = [term["term"] for term in found["terms"]]
-    results = {"found": found, "patterns": patterns_of(terms, "exact" in state), "highlight": " ".join(terms)}
+    results: dict[str, Any] = {
+        "found": found,
+        "patterns": patterns_of(terms, "exact" in state),
+        "highlight": " ".join(terms),
+    }
+    results["closest"] = found if "passages" in found else None
     if not book:
         return results
     traced = {name: value for name, value in asked.items() if name not in ("order", *_PAGING)}
@@ -86,11 +93,17 @@ def _results(state: dict[str, str], book: dict[str, Any] | None) -> dict[str, An
     return results | {"leads": shape["leads"], "bars": bars, "end": end}
 
 
+def _closest(state: dict[str, str]) -> dict[str, Any]:
+    """Find the passages for a question, whatever syntax it may seem to have."""
+    asked = {name: state.get(name) for name in ("q", "book", "to_chapter", "speaker", "since", "until")}
+    return {"closest": ask("find_passages", **asked, limit=_PASSAGES_A_PAGE, max_chars=_CHARS_A_PAGE)}
+
+
 @pages.get("/search")
 def search() -> Response:
     state = {name: value for name in _STATE if (value := request.args.get(name, "").strip())}
     books = ask_all("list_books", "books")
-    values: dict[str, Any] = {"found": None, "error": None, "book": None, "is_in_order": False, "leads": [], "bars": []}
+    values: dict[str, Any] = dict.fromkeys(["found", "closest", "error", "book", "is_in_order", "leads", "bars"])
     try:
         if "book" in state:
             with visit().caller.view() as view:
@@ -101,13 +114,14 @@ def search() -> Response:
         else:
             state = {name: value for name, value in state.items() if name not in ("to_chapter", "first", "last")}
         if "q" in state:
-            values |= _results(state, values["book"])
+            values |= _closest(state) if "ask" in state else _results(state, values["book"])
     except (BadRequest, NotFound) as error:
         values["error"] = error
 
     def changed(**changes: object) -> str:
         return address("search", **{**state, **dict.fromkeys(_PAGING), **changes})
 
+    values["question_patterns"] = question_patterns(state.get("q", "")) if values["closest"] else []
     status = values["error"].status if values["error"] else 200
     series = sorted(distinct(book.get("series", "") for book in books))
     values |= {"books": {book["id"]: book for book in books}, "series": series, "marks": namesake_marks()}

@@ -1,0 +1,73 @@
+"""The commands for questions in plain words: finding passages, and embedding books so that meaning counts too."""
+
+from typing import Annotated, Any
+
+import typer
+
+from booksapi.cli import terminal
+from booksapi.cli.library import ask, opened
+from booksapi.cli.options import (
+    BOOKS_HELP,
+    AnyBooksOption,
+    FromChapterOption,
+    JsonOption,
+    LibraryOption,
+    ToChapterOption,
+)
+
+
+def show_passages(reply: dict[str, Any]) -> None:
+    for passage in reply.get("passages", []):
+        by_meaning = "by meaning" if passage["match"] == "meaning" else None
+        terminal.print_heading(*map(passage.get, ("book", "part", "chapter_title", "time")), by_meaning)
+        texts = passage["text"].split("\n")
+        refs, speakers = passage.get("lines") or [passage["ref"]] * len(texts), passage.get("speakers")
+        for place, (ref, text) in enumerate(zip(refs, texts, strict=True)):
+            terminal.print_line(ref, [(f"{speakers[place]}: {text}" if speakers else text, False)])
+        print()
+    if reply.get("missing"):
+        terminal.remark(f"Not in the text: {', '.join(reply['missing'])}.")
+
+
+def find(
+    question: Annotated[list[str], typer.Argument(help="Any text.")],
+    book: AnyBooksOption = None,
+    from_chapter: FromChapterOption = None,
+    to_chapter: ToChapterOption = None,
+    limit: int = 5,
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
+) -> None:
+    """Find the passages that answer a question in plain words."""
+    chapters = {"from_chapter": from_chapter, "to_chapter": to_chapter}
+    reply = ask(library, "find_passages", q=" ".join(question), book=book, limit=limit, **chapters)
+    if as_json:
+        terminal.print_json(reply)
+    else:
+        show_passages(reply)
+        for remark in filter(None, [reply.get("notice"), None if reply["passages"] else "No passage fits."]):
+            terminal.remark(remark)
+    raise typer.Exit(not reply["passages"])
+
+
+def embed(
+    selection: Annotated[str, typer.Argument(help=BOOKS_HELP)],
+    remove: Annotated[bool, typer.Option("--remove", help="Delete their embeddings instead.")] = False,
+    library: LibraryOption = None,
+) -> None:
+    """Send books to your own embedding model, so that their passages are also found by meaning."""
+    from booksapi.cli.progress import counting
+
+    with opened(library) as open_library:
+        with open_library.view() as view:
+            book_ids = [book.id for book in view.select(selection).books]
+        for book_id in book_ids:
+            if remove:
+                open_library.remove_embeddings(book_id)
+                print(f"{book_id}: embeddings removed.")
+                continue
+            embedder = open_library.embedder(book_id)
+            with counting(book_id, len(embedder.waiting), "passages") as count:
+                embedder.run(count)
+            total = terminal.counted(embedder.total, "passage")
+            print(f"{book_id}: {len(embedder.waiting):,} of {total} newly embedded.", flush=True)

@@ -1,0 +1,1 @@
+"""Finding by meaning, through the embeddings of the user's own endpoint."""

@@ -1,0 +1,1 @@
+"""The passages of a selection that answer a question."""
