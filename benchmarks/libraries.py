@@ -7,7 +7,17 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks import prose, rivals
-from benchmarks.measures import p95, queries, report, report_sizes, seconds, spread, timed_import, worker_megabytes
+from benchmarks.measures import (
+    p95,
+    queries,
+    questions,
+    report,
+    report_sizes,
+    seconds,
+    spread,
+    timed_import,
+    worker_megabytes,
+)
 from tests.support.processes import Product
 
 _BOOKS_FOR_QUERIES, _QUERIES_A_BOOK = 10, 10
@@ -30,13 +40,14 @@ def _grow(product: Product, count: int, write: Callable[[int, Path], prose.Chapt
     folders = {name: product.scratch / name for name in ("first", "rest", "last")}
     for folder in folders.values():
         folder.mkdir()
-    text, everywhere = product.scratch / "all.txt", []
+    text, everywhere, sentences = product.scratch / "all.txt", [], []
     with text.open("w", encoding="utf-8") as file:
         for number in reversed(range(count)):
             chapters = write(number, folders[{0: "first", count - 1: "last"}.get(number, "rest")])
             file.writelines(f"{line}\n" for _, paragraphs in chapters for line in paragraphs)
             if number < _BOOKS_FOR_QUERIES:
                 everywhere += queries(chapters, _QUERIES_A_BOOK, seed=3)
+                sentences += questions(chapters, _QUERIES_A_BOOK // 2, seed=3)
     asked = queries(chapters, 1600, seed=2)
 
     def one_book(timed: list[str]) -> float:
@@ -59,6 +70,7 @@ def _grow(product: Product, count: int, write: Callable[[int, Path], prose.Chapt
     report("the first search of a book after it", f"{seconds(product.search, 'book-0', asked[0]):.2f} s")
     report("the first of the whole library", f"{seconds(product.get, '/api/search', q=asked[0]):.2f} s")
     _beside_ripgrep(product, list(dict.fromkeys(everywhere)), text)
+    report("`find_passages` in all", spread([seconds(product.get, "/api/passages", q=q) for q in sentences]))
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda q: product.get("/api/search", q=q), asked[:32]))
     report("a worker's peak memory, with eight callers at once", f"{worker_megabytes(product):.0f} MB")

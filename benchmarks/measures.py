@@ -75,3 +75,13 @@ def queries(chapters: Sequence[tuple[str, Sequence[str]]], count: int, seed: int
         if len(terms) > 2:
             found[" ".join(rng.sample(terms, 1 + len(found) % 2))] = None
     return list(found)
+
+
+def questions(chapters: Sequence[tuple[str, Sequence[str]]], count: int, seed: int) -> list[str]:
+    """Texts as long as questions are: 16 characters of Chinese from anywhere, or 10 words."""
+    rng, found = random.Random(seed), []
+    while len(found) < count:
+        text = "".join(rng.choice(chapters)[1])
+        if match := re.search(r"[\u4e00-\u9fff，]{16}|(?:\b[a-z]+ ){10}", text[rng.randrange(len(text) + 1) :]):
+            found.append(match[0])
+    return found

@@ -5,7 +5,17 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks import prose, rivals
-from benchmarks.measures import p95, queries, report, report_sizes, seconds, spread, timed_import, worker_megabytes
+from benchmarks.measures import (
+    p95,
+    queries,
+    questions,
+    report,
+    report_sizes,
+    seconds,
+    spread,
+    timed_import,
+    worker_megabytes,
+)
 from booksapi.library.library import OpenLibrary
 from booksapi.settings import Settings
 from tests.support.processes import Product
@@ -103,6 +113,8 @@ def one_book(product: Product, path: Path | None, plot: Path | None) -> None:
     report("booksapi against ripgrep: median; 95th percentile", "{:.2f}×; {:.2f}×".format(*ratios))
     _slower_calls(product, book, chapters, asked[:400])
     _people(product, book)
+    finding = [seconds(product.get, "/api/passages", book=book, q=q) for q in questions(chapters, 100, seed=7)]
+    report("`find_passages`: median; 95th percentile", spread(finding))
     with ThreadPoolExecutor(16) as pool:
         elapsed = seconds(lambda: list(pool.map(lambda q: product.search(book, q), asked[239:-1])))
     report("16 clients at once, with no error", f"{2000 / elapsed:.0f} searches a second")
