@@ -36,7 +36,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 10_000  # more than a search makes
 # The numbers of mallopt's options, from glibc's malloc.h.
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _MEGABYTE = 1 << 20
-_MALLOC_OPTIONS = {_M_ARENA_MAX: 1, _M_MMAP_THRESHOLD: 2 * _MEGABYTE, _M_TRIM_THRESHOLD: 16 * _MEGABYTE}
+_MALLOC_OPTIONS = {_M_ARENA_MAX: 1, _M_MMAP_THRESHOLD: 8 * _MEGABYTE, _M_TRIM_THRESHOLD: 32 * _MEGABYTE}
 
 
 def listen(host: str, port: int) -> socket.socket:
