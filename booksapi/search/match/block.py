@@ -103,6 +103,13 @@ class Block:
                 starts = starts[agrees]
         return Spans(starts, starts + len(sought))
 
+    def starts_of(self, character: str) -> Positions:
+        """Give the positions of one character in any of its forms. Those of most are listed, and need not be read."""
+        (sought,) = sought_characters(character)
+        if sought.folded >= NARROW_CODES:
+            return self.find_characters(character, exact=False).starts
+        return self._index.candidates([sought])[0]
+
     def only_form(self, characters: str) -> str | None:
         """Give these characters as they are written here, if each is written in only one way."""
         return self._index.only_form(sought_characters(characters))
@@ -173,6 +180,10 @@ class Stretch(NamedTuple):
     @property
     def is_whole(self) -> bool:
         return self.start == 1 and self.end == len(self.block.codes)
+
+    def count_character(self, character: str) -> int:
+        starts = self.block.starts_of(character)
+        return self.inside(Spans(starts, starts)).size
 
     def inside(self, spans: Spans) -> Spans:
         """Keep the spans that start in the stretch."""

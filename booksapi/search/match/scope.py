@@ -89,6 +89,9 @@ class Scope:
         return zip(self.stretches, self.occurrences(pattern), strict=True)
 
     def count(self, pattern: Pattern) -> int:
+        """Count the pattern's occurrences. A lone character, which may have a million, is only looked up."""
+        if len(pattern.text) == 1 and pattern.pieces[0].form == "characters" and not pattern.exact:
+            return sum(stretch.count_character(pattern.text) for stretch in self.stretches)
         return sum(spans.size for spans in self.occurrences(pattern))
 
 
