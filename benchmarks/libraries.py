@@ -87,6 +87,7 @@ def huge_book(product: Product) -> None:
     first, *asked = queries(chapters, 401, seed=4)
     report("the first search after a start", f"{seconds(product.search, 'huge', first):.2f} s")
     report("a search: median; 95th percentile", spread([seconds(product.search, "huge", q) for q in asked[:200]]))
+    report("a worker's peak memory", f"{worker_megabytes(product):.0f} MB")
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda q: product.search("huge", q), asked[200:]))
     report("a worker's peak memory, with eight callers at once", f"{worker_megabytes(product):.0f} MB")
