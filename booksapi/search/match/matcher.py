@@ -137,6 +137,7 @@ def _in_company(
 
 def _match(scope: Scope, index: int, query: Query, within: Within) -> Found:
     """Run the query on the stretch that has this index in the scope."""
+    scope.deadline.check()
     stretch = scope.stretches[index]
     block = stretch.block
     by_pattern = [[scope.occurrences(pattern)[index] for pattern in term.patterns] for term in query.terms]
@@ -189,6 +190,7 @@ class Findings:
             elif is_one_piece and piece.form != "characters" and found.stretch.is_whole:
                 found.block.vocabulary.add_forms(piece, pattern.exact, forms)
             else:
+                self.scope.deadline.check()
                 forms.update(count_forms(found.block, spans))
 
     def hits_by_chapter(self) -> dict[int, int]:

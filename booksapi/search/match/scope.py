@@ -86,7 +86,9 @@ class Scope:
 
     def by_stretch(self, pattern: Pattern) -> Iterator[tuple[Stretch, Spans]]:
         """Pair each stretch with the pattern's occurrences in it."""
-        return zip(self.stretches, self.occurrences(pattern), strict=True)
+        for pair in zip(self.stretches, self.occurrences(pattern), strict=True):
+            self.deadline.check()
+            yield pair
 
     def count(self, pattern: Pattern) -> int:
         """Count the pattern's occurrences. A lone character, which may have a million, is only looked up."""

@@ -81,8 +81,10 @@ def _fillers(scope: Scope, text: str, at: int, needed: int) -> Codes:
     ]
     if sum(map(len, starts)) > _MOST_PLACES:
         return _NO_CODES
-    slots = zip(scope.stretches, starts, strict=True)
-    found = [_codes_between(stretch, each + np.int32(offset), left, right) for stretch, each in slots]
+    found = []
+    for stretch, each in zip(scope.stretches, starts, strict=True):
+        scope.deadline.check()
+        found.append(_codes_between(stretch, each + np.int32(offset), left, right))
     return fold_table().take(np.concatenate(found))
 
 
