@@ -34,7 +34,7 @@ class Settings(BaseSettings):
     search_seconds: float = Field(default=10, gt=0, le=10)
     max_file_bytes: int = Field(default=MAX_FILE_BYTES, gt=0)
     workers: int | None = Field(default=None, gt=0)
-    cache_megabytes: int = Field(default=150, ge=0)
+    cache_megabytes: int = Field(default=170, ge=0)
     model_url: str | None = Field(default=None, pattern=r"^https?://\S+$")
     model: str | None = None
     model_key: SecretStr | None = None

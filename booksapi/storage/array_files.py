@@ -34,7 +34,7 @@ _MEMORY_STATUS, _STATUS_BYTES = Path("/proc/self/statm"), 200
 _MOST_BYTES_READ_AHEAD = 2 << 30
 _BYTES_AN_ADVICE = 128 << 10  # Linux may ignore the rest of a longer range
 _SECONDS_BETWEEN_LOOKS = 0.002
-_SHARE_WORTH_LETTING_GO = 3 / 4  # less stays mapped, or it would go at every look once something else has the memory
+_SHARE_WORTH_LETTING_GO = 1 / 2  # less stays mapped, or it would go at every look once something else has the memory
 
 _maps: weakref.WeakValueDictionary[int, ctypes.Array[ctypes.c_char]] = weakref.WeakValueDictionary()  # by address
 _maps_lock = threading.Lock()
