@@ -207,8 +207,9 @@ class SearchResult:
     @cached_property
     def closest(self) -> PassageFinder | None:
         """The query taken as a question, if it is several words and has no hits in any of the books."""
-        is_several_words = len(self.query.wanted) > 1 or reads_like_a_sentence(self.query.terms[0].patterns[0].text)
-        if self.total or not is_several_words or len(self.covered) < self.all_books:
+        if self.total or len(self.covered) < self.all_books:
+            return None
+        if len(self.query.wanted) == 1 and not reads_like_a_sentence(self.query.terms[0].patterns[0].text):
             return None
         question, speaker_filter = self.query.in_plain_words, self._request.speaker_filter
         return PassageFinder(self._catalog, self._matcher.books, question, speaker_filter, self._deadline)
