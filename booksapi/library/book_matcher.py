@@ -6,7 +6,6 @@ from collections.abc import Collection, Sequence
 from booksapi.library.book_hits import BookHits, BoundHits, LoneHits, Matches
 from booksapi.library.catalog import Catalog
 from booksapi.library.omnibus_files import Membership
-from booksapi.library.positions import text_key
 from booksapi.library.selection import SelectedBook
 from booksapi.search.deadline import Deadline
 from booksapi.search.index import proposals_for
@@ -57,8 +56,7 @@ class BookMatcher:
         """Choose those of the books that are best searched in their omnibuses."""
         if len(books) < _FEWEST_WORTH_AN_OMNIBUS:
             return {}
-        memberships = self._catalog.memberships()
-        bound = {book: at for book in books if book.is_whole and (at := memberships.get(text_key(book.info)))}
+        bound = self._catalog.memberships(books)
         members = Counter(at.omnibus for at in bound.values())
         return {book: at for book, at in bound.items() if members[at.omnibus] >= _FEWEST_WORTH_AN_OMNIBUS}
 

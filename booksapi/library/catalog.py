@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from booksapi.library.database_snapshot import Snapshot
 from booksapi.library.listing import in_order, telling_marks
 from booksapi.library.omnibus_files import Membership
 from booksapi.library.outline import Outline
-from booksapi.library.positions import TextKey
+from booksapi.library.positions import text_key
 from booksapi.library.selection import SelectedBook, SelectionKind
 from booksapi.model import BOOK_ID, BookInfo
 from booksapi.storage.folder.records import Record
@@ -138,9 +138,10 @@ class Catalog:
             for book, chapters in zip(unread, queries.chapters(self._snapshot.connection, keys), strict=True):
                 self._caches.outlines.load(book.text_hash, partial(Outline, chapters))
 
-    def memberships(self) -> Mapping[TextKey, Membership]:
-        """Say where each text is that an omnibus has."""
-        return self._caches.omnibuses.memberships_to_search()
+    def memberships(self, books: Iterable[SelectedBook]) -> dict[SelectedBook, Membership]:
+        """Say where those of the books are that are selected whole, and that an omnibus has."""
+        by_text = self._caches.omnibuses.memberships_to_search()
+        return {book: at for book in books if book.is_whole and (at := by_text.get(text_key(book.info)))}
 
     def with_id(self, book_id: str) -> OpenBook | None:
         if info := self._recent.get(book_id):

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from booksapi.library.catalog import Catalog
-from booksapi.library.positions import text_key
 from booksapi.library.selection import SelectedBook
 from booksapi.model import Ref
 from booksapi.search.deadline import Deadline
@@ -46,11 +45,10 @@ class _Source(NamedTuple):
 
 def _sources(catalog: Catalog, books: Sequence[SelectedBook], deadline: Deadline) -> Iterator[_Source]:
     """Yield each omnibus whose members are all selected, and then the texts of the other books."""
-    memberships = catalog.memberships() if len(books) > 1 else {}
+    memberships = catalog.memberships(books) if len(books) > 1 else {}
     members: defaultdict[Omnibus, dict[int, SelectedBook]] = defaultdict(dict)
-    for book in books:
-        if book.is_whole and (at := memberships.get(text_key(book.info))):
-            members[at.omnibus][at.member] = book
+    for book, (omnibus, member) in memberships.items():
+        members[omnibus][member] = book
     bound = set[SelectedBook]()
     for omnibus, selected in members.items():
         if len(selected) == omnibus.member_count:
