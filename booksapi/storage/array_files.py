@@ -105,9 +105,7 @@ def _resident_bytes() -> tuple[int, int]:
 class PageLimit:
     """Bounds how much of the mapped files this process holds. The system may still have the rest for the next use."""
 
-    def __init__(
-        self,
-    ) -> None:
+    def __init__(self) -> None:
         self._bytes_at_first, _ = _resident_bytes()
         self._next_look = 0.0
 

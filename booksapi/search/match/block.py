@@ -74,7 +74,7 @@ class Block:
 
     @classmethod
     def of(cls, chapters: Iterable[tuple[int, str]], language: str) -> "Block":
-        """Make a block in memory, for a text that is no book's: titles, notes, a reply."""
+        """Make a block in memory, for a text that is no book's, such as digests or a reply."""
         return cls(block_arrays(chapters, language), language)
 
     def renumbered(self, chapter_numbers: NDArray[np.int32]) -> "Block":

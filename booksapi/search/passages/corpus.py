@@ -35,7 +35,7 @@ class Corpus:
     """Paragraphs and chapters are numbered through all the texts. Each text ends with an empty one of both."""
 
     def __init__(self, texts: Sequence[TitledText], deadline: Deadline) -> None:
-        self.texts, self.deadline = texts, deadline
+        self.texts = texts
         stretches = [each.text for each in texts]
         self.scope = Scope(stretches, deadline)
         self._titles = [Scope([each.titles] if each.titles else [], deadline) for each in texts]

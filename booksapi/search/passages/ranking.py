@@ -179,9 +179,9 @@ class Ranking:
         found = in_window[[each.cue.is_character for each in self.cues]].sum(axis=0)
         return np.asarray(found >= max(2, _LEAST_CHARACTERS * wanted))
 
-    def best(self, candidates: int = _CANDIDATES) -> Ranked:
+    def best(self) -> Ranked:
         """Rank the paragraphs that fit. There are none unless one has something that tells of the question."""
-        paragraphs = self._candidates(candidates) if self.cues else np.empty(0, dtype=np.intp)
+        paragraphs = self._candidates(_CANDIDATES) if self.cues else np.empty(0, dtype=np.intp)
         if not len(paragraphs):
             return Ranked(paragraphs, np.empty(0), paragraphs)
         starts, ends = self._corpus.paragraph_starts[paragraphs], self._corpus.paragraph_starts[paragraphs + 1]
