@@ -29,9 +29,9 @@ from booksapi.notes.transaction import NoteTransaction, note_transaction
 from booksapi.notes.vault import Vault
 from booksapi.search.index import index_version
 from booksapi.settings import Settings
-from booksapi.storage.array_files import PageLimit
 from booksapi.storage.folder.shelf import Shelf
 from booksapi.storage.locks import LibraryLock
+from booksapi.storage.mapped_files import PageLimit
 from booksapi.storage.postgres.cluster import PrivateCluster
 from booksapi.storage.postgres.database import Database, being_rebuilt, conninfo_of
 from booksapi.storage.postgres.programs import find_programs

@@ -19,7 +19,8 @@ from booksapi.model import BookInfo
 from booksapi.search.index import index_version
 from booksapi.search.match.block import Block
 from booksapi.search.match.omnibus import Omnibus
-from booksapi.storage.array_files import read_ahead, read_arrays, write_arrays
+from booksapi.storage.array_files import read_arrays, write_arrays
+from booksapi.storage.mapped_files import read_ahead
 
 # An omnibus is a second copy of its books' positions, which fewer or longer books than these would not repay.
 _FEWEST_IN_LIBRARY, _FEWEST_MEMBERS, _LONGEST_MEMBER = 50, 16, BLOCK_CHARS // 4

@@ -3,41 +3,19 @@
 A file holds its arrays one after another, then their table as JSON, and last the length of that table.
 """
 
-import ctypes
 import json
-import mmap
-import os
 import struct
-import threading
-import time
-import weakref
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from booksapi.files import replacing
 from booksapi.model import Arrays
+from booksapi.storage.mapped_files import map_file
 
 _ALIGNMENT = 8
 _TABLE_LENGTH = struct.Struct("<Q")
-
-# Before Python 3.13, `mmap` keeps a file descriptor for each map, and a library may have more books than those.
-_libc = ctypes.CDLL(None, use_errno=True)
-_libc.mmap.restype = ctypes.c_ssize_t
-_libc.mmap.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int, ctypes.c_int, ctypes.c_int, ctypes.c_long]
-_libc.munmap.argtypes = [ctypes.c_void_p, ctypes.c_size_t]
-_libc.madvise.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
-_MAP_FAILED = -1
-_MEMORY_STATUS, _STATUS_BYTES = Path("/proc/self/statm"), 200
-_MOST_BYTES_READ_AHEAD = 2 << 30
-_BYTES_AN_ADVICE = 128 << 10  # Linux may ignore the rest of a longer range
-_SECONDS_BETWEEN_LOOKS = 0.002
-_SHARE_WORTH_LETTING_GO = 1 / 2  # less stays mapped, or it would go at every look once something else has the memory
-
-_maps: weakref.WeakValueDictionary[int, ctypes.Array[ctypes.c_char]] = weakref.WeakValueDictionary()  # by address
-_maps_lock = threading.Lock()
 
 
 def write_arrays(path: Path, groups: Iterable[Arrays]) -> None:
@@ -56,67 +34,14 @@ def write_arrays(path: Path, groups: Iterable[Arrays]) -> None:
         file.write(encoded + _TABLE_LENGTH.pack(len(encoded)))
 
 
-def _map(path: Path) -> memoryview:
-    """Map a file for as long as any part of it is in use, even if it is deleted."""
-    with path.open("rb") as file:
-        size = os.fstat(file.fileno()).st_size
-        if size < _TABLE_LENGTH.size:
-            raise ValueError(f"{path.name} has no table")
-        address = _libc.mmap(None, size, mmap.PROT_READ, mmap.MAP_SHARED, file.fileno(), 0)
-    if address == _MAP_FAILED:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()), path)
-    mapped = (ctypes.c_char * size).from_address(address)
-    weakref.finalize(mapped, _libc.munmap, address, size).atexit = False
-    with _maps_lock:
-        _maps[address] = mapped
-    return memoryview(mapped).toreadonly()
-
-
 def read_arrays(path: Path) -> list[Arrays]:
     """Open a file's groups of arrays. Raises ValueError if it is empty, cut short or no file of arrays."""
-    content = _map(path)
+    content = map_file(path)
     table_end = len(content) - _TABLE_LENGTH.size
+    if table_end < 0:
+        raise ValueError(f"{path.name} has no table")
     (table_length,) = _TABLE_LENGTH.unpack_from(content, table_end)
     return [
         {name: np.frombuffer(content, *place) for name, place in places.items()}
         for places in json.loads(content[table_end - table_length : table_end].tobytes())
     ]
-
-
-def read_ahead(paths: Iterable[Path]) -> None:
-    """Have the system fetch these files into its cache, up to a limit. It costs little where they are there already."""
-    room = _MOST_BYTES_READ_AHEAD if hasattr(os, "posix_fadvise") else 0
-    for path in paths:
-        with suppress(OSError), path.open("rb") as file:
-            size = min(path.stat().st_size, room)
-            for start in range(0, size, _BYTES_AN_ADVICE):
-                os.posix_fadvise(file.fileno(), start, _BYTES_AN_ADVICE, os.POSIX_FADV_WILLNEED)
-            room -= size
-
-
-def _resident_bytes() -> tuple[int, int]:
-    """Say how much memory this process has: in all, and of files. Only Linux tells, and others are left to manage."""
-    with suppress(FileNotFoundError), _MEMORY_STATUS.open("rb", buffering=0) as status:
-        _size, resident, of_files, *_ = status.read(_STATUS_BYTES).split()
-        return int(resident) * mmap.PAGESIZE, int(of_files) * mmap.PAGESIZE
-    return 0, 0
-
-
-class PageLimit:
-    """Bounds how much of the mapped files this process holds. The system may still have the rest for the next use."""
-
-    def __init__(self) -> None:
-        self._bytes_at_first, _ = _resident_bytes()
-        self._next_look = 0.0
-
-    def enforce(self, most_growth: int) -> None:
-        """Let go of the pages that have been used, if the process has grown by more than so many bytes."""
-        if time.monotonic() < self._next_look:
-            return
-        self._next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
-        resident, of_files = _resident_bytes()
-        if resident - self._bytes_at_first > most_growth and of_files > most_growth * _SHARE_WORTH_LETTING_GO:
-            with _maps_lock:
-                maps = list(_maps.items())
-            for address, mapped in maps:
-                _libc.madvise(address, len(mapped), mmap.MADV_DONTNEED)
