@@ -3,8 +3,8 @@
 import ctypes
 import mmap
 import os
+import resource
 import threading
-import time
 import weakref
 from collections.abc import Iterable
 from contextlib import suppress
@@ -20,7 +20,8 @@ _MAP_FAILED = -1
 _MEMORY_STATUS, _STATUS_BYTES = Path("/proc/self/statm"), 200
 _MOST_BYTES_READ_AHEAD = 2 << 30
 _BYTES_AN_ADVICE = 128 << 10  # Linux may ignore the rest of a longer range
-_SECONDS_BETWEEN_LOOKS = 0.002
+# Memory grows only by page faults. One may map 2 MB, so a process can grow by 100 MB in a millisecond.
+_FAULTS_BETWEEN_LOOKS = 8
 _SHARE_WORTH_LETTING_GO = 1 / 2  # less stays mapped, or it would go at every look once something else has the memory
 
 _maps: weakref.WeakValueDictionary[int, ctypes.Array[ctypes.c_char]] = weakref.WeakValueDictionary()  # by address
@@ -62,18 +63,25 @@ def _resident_bytes() -> tuple[int, int]:
     return 0, 0
 
 
+def _page_faults() -> int:
+    usage = resource.getrusage(resource.RUSAGE_SELF)
+    return usage.ru_minflt + usage.ru_majflt
+
+
 class PageLimit:
     """Bounds how much of the mapped files this process holds. The system may still have the rest for the next use."""
 
     def __init__(self) -> None:
         self._bytes_at_first, _ = _resident_bytes()
-        self._next_look = 0.0
+        self._faults_at_last_look = 0
 
     def enforce(self, most_growth: int) -> None:
         """Let go of the pages that have been used, if the process has grown by more than so many bytes."""
-        if time.monotonic() < self._next_look:
+        faults = _page_faults()
+        # A fork starts the count again.
+        if abs(faults - self._faults_at_last_look) < _FAULTS_BETWEEN_LOOKS:
             return
-        self._next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
+        self._faults_at_last_look = faults
         resident, of_files = _resident_bytes()
         if resident - self._bytes_at_first > most_growth and of_files > most_growth * _SHARE_WORTH_LETTING_GO:
             with _maps_lock:

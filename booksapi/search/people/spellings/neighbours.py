@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import chain
 
@@ -83,22 +83,20 @@ class Company:
         """Tell whether the two ever stand a few words apart in one sentence."""
         return any(not sentence_ends(gap) for gap in chain(self._gaps_before(other), other._gaps_before(self)))
 
-    def _letters_at(self, positions: list[Positions]) -> Counter[str]:
+    def _letters_at(self, side: Callable[[Spans], Positions]) -> Counter[str]:
         step = 1 + self.count // _MOST_SAMPLED
-        stretches = self._scope.stretches
-        codes = np.concatenate(
-            [each.block.codes.take(at[::step]) for each, at in zip(stretches, positions, strict=True)]
-        )
+        places = self._scope.by_stretch(phrase(self._text))
+        codes = np.concatenate([stretch.block.codes.take(side(spans)[::step]) for stretch, spans in places])
         is_letter = kind_table().take(codes) == UNSPACED
         return Counter(text_of(np.where(is_letter, fold_table().take(codes), np.uint32(ord(_PAUSE)))))
 
     @cached_property
     def _before(self) -> Counter[str]:
-        return self._letters_at([spans.starts - 1 for spans in self._spans])
+        return self._letters_at(lambda spans: spans.starts - 1)
 
     @cached_property
     def _after(self) -> Counter[str]:
-        return self._letters_at([spans.ends for spans in self._spans])
+        return self._letters_at(lambda spans: spans.ends)
 
     def _fit_on_one_side(self, other: "Company", is_before: bool) -> float:
         """Say how much better the other's neighbours suit this string than the character that they touch."""
