@@ -130,6 +130,10 @@ class Block:
         """Give each position's chapter, as an index into `chapter_starts` and `chapter_numbers`."""
         return self.chapter_starts.searchsorted(positions, "right") - 1
 
+    def chapter_numbers_at(self, positions: Positions) -> NDArray[np.int32]:
+        """Give the number of each position's chapter."""
+        return self.chapter_numbers[self.chapters_at(positions)]
+
     def chapter_bounds(self, position: int) -> tuple[int, int]:
         """Give the start of the chapter that holds this position, and the start of the next."""
         following = bisect_right(self._chapter_starts, position)

@@ -90,6 +90,14 @@ class Scope:
             self.deadline.check()
             yield pair
 
+    def chapters_with(self, pattern: Pattern) -> list[int]:
+        """List the number of the chapter of each of the pattern's occurrences."""
+        numbers: list[int] = []
+        for stretch, spans in self.by_stretch(pattern):
+            if spans.size:
+                numbers += stretch.block.chapter_numbers_at(spans.starts).tolist()
+        return numbers
+
     def count(self, pattern: Pattern) -> int:
         """Count the pattern's occurrences. A lone character, which may have a million, is only looked up."""
         if len(pattern.text) == 1 and pattern.pieces[0].form == "characters" and not pattern.exact:

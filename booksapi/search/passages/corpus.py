@@ -74,12 +74,10 @@ class Corpus:
         """List the chapters that have text, and the pattern in their title."""
         chapters: list[int] = []
         for index, titles in enumerate(self._titles):
-            for stretch, spans in titles.by_stretch(pattern):
-                if spans.size:
-                    titled = stretch.block.chapter_numbers[stretch.block.chapters_at(spans.starts)]
-                    ours = self._chapters[index]
-                    numbers = self.texts[index].text.block.chapter_numbers[ours.start : ours.stop - 1]
-                    chapters += (self._first_chapters[index] + np.isin(numbers, titled).nonzero()[0]).tolist()
+            if titled := titles.chapters_with(pattern):
+                ours = self._chapters[index]
+                numbers = self.texts[index].text.block.chapter_numbers[ours.start : ours.stop - 1]
+                chapters += (self._first_chapters[index] + np.isin(numbers, titled).nonzero()[0]).tolist()
         return chapters
 
     def has(self, pattern: Pattern) -> bool:

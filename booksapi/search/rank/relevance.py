@@ -61,10 +61,8 @@ class _EndToEnd:
         is_titled = np.zeros(len(self.chapter_starts), dtype=bool)
         first_chapter = 0
         for found, titles in self._stretches:
-            for stretch, spans in titles.by_stretch(pattern) if titles else ():
-                if spans.size:
-                    numbers = stretch.block.chapter_numbers[stretch.block.chapters_at(spans.starts)]
-                    is_titled[first_chapter + np.isin(found.block.chapter_numbers, numbers).nonzero()[0]] = True
+            if titles and (numbers := titles.chapters_with(pattern)):
+                is_titled[first_chapter + np.isin(found.block.chapter_numbers, numbers).nonzero()[0]] = True
             first_chapter += len(found.block.chapter_starts)
         return is_titled
 

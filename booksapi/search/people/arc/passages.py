@@ -87,7 +87,7 @@ def _unshown(found: Found, stretch: int, spans: Sequence[_Span]) -> list[int]:
     for span in spans:
         if span.stretch == stretch:
             is_shown |= (starts >= span.start) & (starts < span.end)
-    return list(found.block.chapter_numbers[found.block.chapters_at(starts[~is_shown])].tolist())
+    return list(found.block.chapter_numbers_at(starts[~is_shown]).tolist())
 
 
 def arc_of(subject: Subject, max_chars: int, unit: int) -> Arc:
