@@ -180,6 +180,10 @@ class OpenLibrary:
         """Bind short books together, if there are many, so that they are searched sooner."""
         bind_omnibuses(self._indexer, self._indexed_books, self.processes, waits)
 
+    def uses_meaning_for(self, grant: Grant) -> bool:
+        """Tell whether the user has an embedding model, and this caller may use it."""
+        return bool(self.settings.embedding_model) and grant.allows(Permission.USE_MODEL)
+
     def embedder(self, book_id: str) -> BookEmbedder:
         return BookEmbedder(self.shelf, book_id, Endpoint(self.settings, is_patient=True))
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, BinaryIO
 
-from booksapi.access import Grant, Permission
+from booksapi.access import Grant
 from booksapi.errors import Unavailable
 from booksapi.formats.readers import read_cover
 from booksapi.library.catalog import Catalog, NamedBooks
@@ -119,7 +119,7 @@ class View:
 
     def likeness(self, books: Sequence[SelectedBook], question: str) -> Likeness | None:
         """Compare a question with the books in meaning, if the user has a model and the caller may use it."""
-        if not (self._library.settings.embedding_model and self.grant.allows(Permission.USE_MODEL)):
+        if not self._library.uses_meaning_for(self.grant):
             return None
         return Likeness(self._library.settings, self._library.shelf, books, question)
 

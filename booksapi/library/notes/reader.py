@@ -207,6 +207,6 @@ class NoteReader:
 
     def nearest_in_meaning(self, q: str, notes: Sequence[Note]) -> NearestNotes:
         """Choose those of the notes nearest to `q` in meaning, if the user has a model and the caller may use it."""
-        if not (self._library.settings.embedding_model and self._grant.allows(Permission.USE_MODEL)):
+        if not self._library.uses_meaning_for(self._grant):
             return NearestNotes([])
         return nearest_notes(self._library.settings, self._library.database, q, notes)
