@@ -17,9 +17,7 @@ from booksapi.cli.options import (
     ToChapterOption,
 )
 from booksapi.cli.passages import show_passages
-from booksapi.model import LARGEST_MAX_CHARS
-
-_PAGING = ("offset", "skip_books", "take_books")
+from booksapi.model import LARGEST_MAX_CHARS, PAGING_PARAMETERS
 
 Within = Annotated[str | None, typer.Option(help="What near means: characters, paragraph or chapter.")]
 _LONGEST_BAR = 30
@@ -61,7 +59,7 @@ def _show_total(reply: dict[str, Any]) -> None:
     if reply.get("complete") is False:
         total = f"At least {total} Searched {reply['covered']}"
     rest = reply["next"]["arguments"] if reply["next"] else {}
-    options = [f"--{name.replace('_', '-')} {rest[name]}" for name in _PAGING if name in rest]
+    options = [f"--{name.replace('_', '-')} {rest[name]}" for name in PAGING_PARAMETERS if name in rest]
     terminal.remark(" ".join([total, *options, "shows more."]) if options else total)
 
 

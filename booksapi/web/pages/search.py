@@ -7,6 +7,7 @@ from flask import Blueprint, Response, request
 
 from booksapi.api.render.highlights import patterns_of, question_patterns
 from booksapi.errors import BadRequest, NotFound
+from booksapi.model import PAGING_PARAMETERS
 from booksapi.text.labels import distinct
 from booksapi.text.languages import is_cjk
 from booksapi.web.pages.layout import address, ask, ask_all, page
@@ -16,7 +17,6 @@ from booksapi.web.request_context import visit
 pages = Blueprint("search", __name__)
 
 # `to_chapter` is the spoiler guard; `first` and `last` are the range that was clicked in the chart.
-_PAGING = ("offset", "skip_books", "take_books")
 _STATE = (
     "q",
     "book",
@@ -30,7 +30,7 @@ _STATE = (
     "speaker",
     "since",
     "until",
-    *_PAGING,
+    *PAGING_PARAMETERS,
 )
 _HITS_A_PAGE, _CHARS_A_PAGE = 20, 20_000
 _PASSAGES_A_PAGE = 10
@@ -85,7 +85,7 @@ def _results(state: dict[str, str], book: dict[str, Any] | None) -> dict[str, An
     results["closest"] = found if "passages" in found else None
     if not book:
         return results
-    traced = {name: value for name, value in asked.items() if name not in ("order", *_PAGING)}
+    traced = {name: value for name, value in asked.items() if name not in ("order", *PAGING_PARAMETERS)}
     shape = guarded.ask("trace", **traced)
     with guarded.view() as view:
         end = view.book(book["id"]).chapters[-1]
@@ -119,7 +119,7 @@ def search() -> Response:
         values["error"] = error
 
     def changed(**changes: object) -> str:
-        return address("search", **{**state, **dict.fromkeys(_PAGING), **changes})
+        return address("search", **{**state, **dict.fromkeys(PAGING_PARAMETERS), **changes})
 
     values["question_patterns"] = question_patterns(state.get("q", "")) if values["closest"] else []
     status = values["error"].status if values["error"] else 200
