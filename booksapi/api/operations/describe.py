@@ -25,13 +25,12 @@ from booksapi.api.registry import (
 )
 from booksapi.errors import Unavailable
 from booksapi.library.view import View
-from booksapi.model import PERSONAL
+from booksapi.model import PAGING_PARAMETERS, PERSONAL
 from booksapi.text.common_words import ENGLISH
 
 MOST_CHARS = 14_000
 _ENVELOPE_CHARS = 200  # of the fields that a door puts in front
 _TELLING_WORD = re.compile(r"[\u4e00-\u9fff]{2}|\b[^\W\d\u2e80-\ud7ff]{4,12}\b")
-_SET_BY_NEXT = ("offset", "skip_books", "take_books")
 
 
 class Example(Reply):
@@ -130,7 +129,7 @@ def _in_brief(described: Operation, example: Example) -> Described:
         method=described.method,
         path=described.path,
         summary=described.summary,
-        parameters=[_brief_parameter(name, field) for name, field in fields.items() if name not in _SET_BY_NEXT],
+        parameters=[_brief_parameter(name, field) for name, field in fields.items() if name not in PAGING_PARAMETERS],
         example=example,
     )
 
