@@ -7,7 +7,6 @@ from booksapi.errors import BadRequest
 from booksapi.library.selection import SelectedBook
 from booksapi.model import Chapter
 from booksapi.search.deadline import Deadline
-from booksapi.search.match.block import Block, Stretch
 from booksapi.search.match.matcher import Findings
 from booksapi.search.match.scope import Scope
 from booksapi.search.query import parse_query
@@ -36,7 +35,7 @@ class BookDigests:
     def chapters_matching(self, q: str) -> list[int]:
         """Find the chapters whose digests match a query. Text that is no query matches none."""
         texts = [(n, one_line(" / ".join([each.summary, *each.keywords]))) for n, each in self.by_chapter.items()]
-        scope = Scope([Stretch.of(Block.of(texts, self._book.language))], Deadline())
+        scope = Scope.in_memory(texts, self._book.language, Deadline())
         with suppress(BadRequest):
             return list(Findings(scope, parse_query(q), "chapter").hits_by_chapter())
         return []

@@ -67,6 +67,11 @@ class Scope:
         self.deadline, self.speaker_filter = deadline, speaker_filter
         self._found: dict[tuple[tuple[Piece, ...], bool], list[Spans]] = {}
 
+    @classmethod
+    def in_memory(cls, chapters: Iterable[tuple[int, str]], language: str, deadline: Deadline) -> "Scope":
+        """Make a scope of numbered texts that are no book's."""
+        return cls([Stretch.of(Block.of(chapters, language))], deadline)
+
     @property
     def chars(self) -> int:
         return sum(stretch.chars for stretch in self.stretches)

@@ -1,6 +1,5 @@
 """The words of a question that a passage has, which are what an exact search could ask for."""
 
-from booksapi.search.match.block import Block, Stretch
 from booksapi.search.match.scope import Scope
 from booksapi.search.passages.question import Question, pattern_of
 from booksapi.text.characters import fold
@@ -32,7 +31,7 @@ def _strings_in(run: str, passage: str, books: Scope) -> list[str]:
 
 def keywords_of(question: Question, passage: str, language: str, books: Scope) -> dict[str, int]:
     """Give the question's words that the passage has, in the question's order, each with its count in the books."""
-    shown = Scope([Stretch.of(Block.of([(1, passage)], language))], books.deadline)
+    shown = Scope.in_memory([(1, passage)], language, books.deadline)
     words = []
     for run in question.runs:
         if not run.is_word:
