@@ -118,9 +118,8 @@ class _SearchedNotes:
         corpus = Corpus(list(map(TitledText, self._scope.stretches)), self._scope.deadline)
 
         def notes_of(paragraphs: Indices) -> Indices:
-            starts = corpus.paragraph_starts[paragraphs]
             # Each text of a corpus ends with an empty chapter, which is no note.
-            return corpus.chapter_starts.searchsorted(starts, "right") - 1 - corpus.texts_at(starts)
+            return corpus.chapters_of(paragraphs) - corpus.texts_at(corpus.paragraph_starts[paragraphs])
 
         ranked = Ranking(corpus, Question(question), lambda paragraphs: allowed[notes_of(paragraphs)]).best()
         scores = np.zeros(len(self.notes))

@@ -70,6 +70,9 @@ class Corpus:
         by_text = [stretch.block.paragraphs_at(spans.starts) for stretch, spans in self.scope.by_stretch(pattern)]
         return end_to_end(by_text, self._first_paragraphs - [each.start for each in self._paragraphs])
 
+    def chapters_of(self, paragraphs: Indices) -> Indices:
+        return self.chapter_starts.searchsorted(self.paragraph_starts[paragraphs], "right") - 1
+
     def chapters_titled(self, pattern: Pattern) -> list[int]:
         """List the chapters that have text, and the pattern in their title."""
         chapters: list[int] = []

@@ -118,19 +118,16 @@ class Ranking:
     def _admitted(self, paragraphs: Indices) -> NDArray[np.bool_]:
         return self._admits(paragraphs) if self._admits else np.ones(len(paragraphs), dtype=bool)
 
-    def _chapters_of(self, paragraphs: Indices) -> Indices:
-        return self._corpus.chapter_starts.searchsorted(self._corpus.paragraph_starts[paragraphs], "right") - 1
-
-    def _candidates(self, most: int) -> Indices:
+    def _candidates(self) -> Indices:
         """Choose the paragraphs that are worth scoring in full."""
         paragraphs, scores = self._own_scores()
         is_admitted = self._admitted(paragraphs)
         paragraphs, scores = paragraphs[is_admitted], scores[is_admitted]
-        if len(paragraphs) > most:
-            least = np.partition(scores, -most)[-most]
-            paragraphs = np.concatenate([paragraphs[scores > least], paragraphs[scores == least][:most]])
-        chapters = self._chapters_of(paragraphs)
-        beside = [(paragraphs + step)[self._chapters_of(paragraphs + step) == chapters] for step in (-1, 1)]
+        if len(paragraphs) > _CANDIDATES:
+            least = np.partition(scores, -_CANDIDATES)[-_CANDIDATES]
+            paragraphs = np.concatenate([paragraphs[scores > least], paragraphs[scores == least][:_CANDIDATES]])
+        chapters = self._corpus.chapters_of(paragraphs)
+        beside = [(paragraphs + step)[self._corpus.chapters_of(paragraphs + step) == chapters] for step in (-1, 1)]
         chosen = np.unique(np.concatenate([paragraphs, *beside, self._openings_of_titled()]))
         return chosen[self._admitted(chosen)]
 
@@ -181,11 +178,11 @@ class Ranking:
 
     def best(self) -> Ranked:
         """Rank the paragraphs that fit. There are none unless one has something that tells of the question."""
-        paragraphs = self._candidates(_CANDIDATES) if self.cues else np.empty(0, dtype=np.intp)
+        paragraphs = self._candidates() if self.cues else np.empty(0, dtype=np.intp)
         if not len(paragraphs):
             return Ranked(paragraphs, np.empty(0), paragraphs)
         starts, ends = self._corpus.paragraph_starts[paragraphs], self._corpus.paragraph_starts[paragraphs + 1]
-        chapters, (opens, closes) = self._chapters_of(paragraphs), self._best_windows(starts, ends)
+        chapters, (opens, closes) = self._corpus.chapters_of(paragraphs), self._best_windows(starts, ends)
         in_window = self._counts(opens, closes) > 0
         in_title = np.array([np.isin(chapters, each.titled) for each in self.cues])
         scores = self._in_surroundings(paragraphs, chapters) + _CLOSE_WORDS * self._closeness(starts, ends)

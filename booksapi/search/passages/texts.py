@@ -153,7 +153,8 @@ class _Pieces:
 def passage_text(block: Block, ref: Ref, middle: int, room: int, others: Collection[Ref]) -> PassageText:
     """Show a paragraph, or its part round an offset, in at most so many characters. `others` are no filling."""
     chapter = _Chapter(block, ref.chapter)
-    index, text = chapter.paragraphs[ref.paragraph - 1], block.paragraph(chapter.paragraphs[ref.paragraph - 1])
+    index = chapter.paragraphs[ref.paragraph - 1]
+    text = block.paragraph(index)
 
     def ref_of(paragraph: int) -> Ref:
         return Ref(ref.chapter, paragraph - chapter.paragraphs.start + 1)
