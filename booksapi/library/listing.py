@@ -122,6 +122,8 @@ def telling_marks(books: Sequence[BookInfo]) -> dict[str, list[str]]:
     for group in (group for group in namesakes.values() if len(group) > 1):
         marks = {book.id: _marks(book) for book in group}
         differs = [len(set(column)) > 1 for column in zip(*marks.values(), strict=True)]
-        for book_id, own in marks.items():
-            telling[book_id] = [mark for mark, is_telling in zip(own, differs, strict=True) if mark and is_telling]
+        for book_id, book_marks in marks.items():
+            telling[book_id] = [
+                mark for mark, is_telling in zip(book_marks, differs, strict=True) if mark and is_telling
+            ]
     return telling

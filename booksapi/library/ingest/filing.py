@@ -36,5 +36,5 @@ def filed(shelf: Shelf, record: Record, sidecar: Path | None, series: str) -> Re
 def completed(shelf: Shelf, book_id: str, record: Record) -> Record:
     """Add to an early release's record what that did not note: series and tags from its source, and its files' date."""
     written = min(path.stat().st_mtime for path in shelf.folder_of(book_id).iterdir())
-    own = record.own.over(read_filing(shelf.source(book_id, record)))
-    return record.model_copy(update={"own": own, "added": datetime.fromtimestamp(written, UTC)})
+    from_source = record.own.over(read_filing(shelf.source(book_id, record)))
+    return record.model_copy(update={"own": from_source, "added": datetime.fromtimestamp(written, UTC)})
