@@ -8,9 +8,9 @@ from pathlib import Path
 
 from benchmarks import prose, rivals
 from benchmarks.measures import (
-    p95,
     queries,
     questions,
+    ratios,
     report,
     report_sizes,
     seconds,
@@ -32,8 +32,7 @@ def _beside_ripgrep(product: Product, asked: list[str], text: Path) -> None:
     report("complete replies", f"{sum(reply['complete'] for reply in replies)} of {len(replies)}")
     report("a search of the whole library: median; 95th percentile", spread(ours))
     report("the same by ripgrep", spread(theirs))
-    ratios = [pick(ours) / pick(theirs) for pick in (statistics.median, p95)]
-    report("booksapi against ripgrep", "{:.2f}×; {:.2f}×".format(*ratios))
+    report("booksapi against ripgrep", ratios(ours, theirs))
 
 
 def _grow(product: Product, count: int, write: Callable[[int, Path], prose.Chapters]) -> None:

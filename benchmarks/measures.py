@@ -39,6 +39,11 @@ def spread(times: Sequence[float]) -> str:
     return f"{1000 * statistics.median(times):.1f} ms; {1000 * p95(times):.1f} ms"
 
 
+def ratios(ours: Sequence[float], theirs: Sequence[float]) -> str:
+    """The one median against the other, and the same for the 95th percentiles."""
+    return "; ".join(f"{pick(ours) / pick(theirs):.2f}×" for pick in (statistics.median, p95))
+
+
 def timed_import(product: Product, path: Path) -> tuple[float, float]:
     """Seconds for the whole command, and the megabytes of its largest process at its peak."""
     start = time.perf_counter()

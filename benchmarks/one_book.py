@@ -6,9 +6,9 @@ from pathlib import Path
 
 from benchmarks import prose, rivals
 from benchmarks.measures import (
-    p95,
     queries,
     questions,
+    ratios,
     report,
     report_sizes,
     seconds,
@@ -109,8 +109,7 @@ def one_book(product: Product, path: Path | None, plot: Path | None) -> None:
         times["ripgrep"].append(seconds(rivals.ripgrep, q, text))
     for name, series in times.items():
         report(f"search by {name}: median; 95th percentile", spread(series))
-    ratios = [pick(times["booksapi"]) / pick(times["ripgrep"]) for pick in (statistics.median, p95)]
-    report("booksapi against ripgrep: median; 95th percentile", "{:.2f}×; {:.2f}×".format(*ratios))
+    report("booksapi against ripgrep: median; 95th percentile", ratios(times["booksapi"], times["ripgrep"]))
     _slower_calls(product, book, chapters, asked[:400])
     _people(product, book)
     finding = [seconds(product.get, "/api/passages", book=book, q=q) for q in questions(chapters, 100, seed=7)]
