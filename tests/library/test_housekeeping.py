@@ -6,7 +6,6 @@ import json
 import pytest
 
 from booksapi.storage.folder.digests import Digest
-from booksapi.storage.postgres import queries
 from tests.support.api import Api
 from tests.support.callers import TOKENS, bearer
 from tests.support.epubs import ORCHARD, story
@@ -35,11 +34,6 @@ CHATS = [claude(name, [("user", f"Of {name}."), ("assistant", "Noted.")]) for na
 def details(api, names=CORRECTED):
     book = api.get(URL)
     return {name: book[name] for name in names if name in book}
-
-
-def rows_key(api):
-    with api.library.database.snapshot() as connection:
-        return queries.book(connection, BOOK).key
 
 
 def test_corrections_need_no_source_and_outlast_updates_restores_and_rebuilds(api, cli):
@@ -73,11 +67,11 @@ def test_what_the_file_says_can_be_taken_away_for_good(api):
 
 def test_only_a_change_of_language_indexes_the_text_again(api):
     api.add([("Un", ["Les chevaux mangeaient."])])
-    key = rows_key(api)
+    key = api.rows_key(BOOK)
     api.send("PATCH", URL, title="Le Verger", position="1:1", tags=["x"], private=True)
-    assert rows_key(api) == key and api.refs(BOOK, "cheval") == []
+    assert api.rows_key(BOOK) == key and api.refs(BOOK, "cheval") == []
     api.send("PATCH", URL, language="French")
-    assert rows_key(api) != key and api.refs(BOOK, "cheval") == api.refs(None, "cheval") == ["1:1"]
+    assert api.rows_key(BOOK) != key and api.refs(BOOK, "cheval") == api.refs(None, "cheval") == ["1:1"]
 
 
 @pytest.mark.parametrize(

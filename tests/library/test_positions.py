@@ -8,7 +8,6 @@ import pytest
 from booksapi.library.library import OpenLibrary
 from booksapi.library.search import SearchRequest
 from booksapi.storage import cache_folder
-from booksapi.storage.postgres import queries
 from tests.support.api import Api
 from tests.support.epubs import ORCHARD
 from tests.support.exports import claude
@@ -22,11 +21,6 @@ def folder_of(api):
 
 def files_of(api):
     return sorted(path for path in folder_of(api).iterdir() if not path.name.startswith("."))
-
-
-def key_of(api, book):
-    with api.library.database.snapshot() as connection:
-        return queries.book(connection, book).key
 
 
 DAMAGES = {
@@ -72,13 +66,13 @@ def test_a_call_that_began_before_an_update_searches_the_edition_that_it_saw(api
 
 def test_a_second_machine_makes_its_own_files_without_touching_the_rows(api, tmp_path, monkeypatch):
     book = api.add(LONGER)
-    key = key_of(api, book)
+    key = api.rows_key(book)
     monkeypatch.setattr(cache_folder, "cache_folder", lambda: tmp_path / "other cache")
     with OpenLibrary(api.library.settings) as library:
         library.synchronise()
         other = Api(library, tmp_path)
         assert len(files_of(other)) == 1 and other.search(book, "barrels")["total"] == 1
-        assert key_of(other, book) == key
+        assert other.rows_key(book) == key
 
 
 def test_an_update_and_a_removal_leave_none_of_the_old_text(api):

@@ -3,6 +3,7 @@
 from booksapi.library.ingest.importer import Options
 from booksapi.library.ingest.sources import Source
 from booksapi.library.samples import sample_sources
+from booksapi.storage.postgres import queries
 from booksapi.web.app import create_app
 from tests.support import epubs
 
@@ -68,6 +69,11 @@ class Api(Reads):
         outcome = self.import_file("book.epub", epubs.story(chapters, **details))
         assert outcome.book, outcome.error
         return outcome.book.id
+
+    def rows_key(self, book):
+        """The key of a book's rows, which changes when it is indexed again."""
+        with self.library.database.snapshot() as connection:
+            return queries.book(connection, book).key
 
     def add_samples(self):
         with sample_sources() as sources:
