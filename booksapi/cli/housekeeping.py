@@ -52,7 +52,7 @@ def edit(
     library: LibraryOption = None,
 ) -> None:
     """Correct books' details, or store how far you have read. With no option, show them."""
-    from booksapi.text.labels import label_key
+    from booksapi.text.labels import name_key
 
     same = {
         "title": title,
@@ -62,14 +62,14 @@ def edit(
         "private": private,
         "position": position,
     }
-    unwanted, edited = set(map(label_key, untag or ())), []
+    unwanted, edited = set(map(name_key, untag or ())), []
     with as_owner(library) as caller:
         with caller.view() as view:  # first, so that a wrong name changes nothing
             found = {book.id: book.info for name in books for book in view.select(name).books}
         if len(found) > 1 and (title or position):
             raise BadRequest("bad_options", "--title and --position are for one book.", "Edit them one at a time.")
         for place, book in enumerate(found.values()):
-            tags = [each for each in (*book.details.tags, *(tag or ())) if label_key(each) not in unwanted]
+            tags = [each for each in (*book.details.tags, *(tag or ())) if name_key(each) not in unwanted]
             index = None if series_index is None else series_index + place
             edited.append(
                 caller.ask("update_book", book=book.id, series_index=index, tags=tags if tag or untag else None, **same)

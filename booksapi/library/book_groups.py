@@ -11,7 +11,7 @@ from booksapi.errors import BadRequest, NotFound, listed, shown
 from booksapi.library.listing import in_order
 from booksapi.model import BookInfo
 from booksapi.text.characters import UNSPACED, kind_of
-from booksapi.text.labels import distinct, label_key, label_words
+from booksapi.text.labels import distinct, label_words, name_key
 
 _GROUP_NAME = re.compile(r"\s*(series|tag|author)\s*[:：](.*)", re.IGNORECASE | re.DOTALL)
 _MOST_NEAREST, _LONGEST_COMPARED = 8, 200
@@ -45,7 +45,7 @@ class BookGroup(NamedTuple):
         loosely = [label for label in labels if _has_every_word(self.name, label)]
         if self.kind == "author":
             return loosely
-        if exactly := [label for label in labels if label_key(label) == label_key(self.name)]:
+        if exactly := [label for label in labels if name_key(label) == name_key(self.name)]:
             return exactly
         # A slash cannot stand in a URL's path, so a name may come without its punctuation.
         alike = [label for label in loosely if label_words(label) == label_words(self.name)]
@@ -67,7 +67,7 @@ class BookGroup(NamedTuple):
         """Make the error for a group that has no books, which names those most like it."""
         asked = self.name[:_LONGEST_COMPARED]
         matches = process.extract(
-            asked, self._labels(books), scorer=fuzz.WRatio, processor=label_key, limit=_MOST_NEAREST
+            asked, self._labels(books), scorer=fuzz.WRatio, processor=name_key, limit=_MOST_NEAREST
         )
         if matches:
             hint = f"The nearest are {'; '.join(f'{self.kind}:{label}' for label, _, _ in matches)}."

@@ -26,7 +26,7 @@ from booksapi.storage.folder.shelf import Shelf
 from booksapi.storage.postgres import queries
 from booksapi.storage.postgres.database import being_rebuilt
 from booksapi.text.characters import fold
-from booksapi.text.labels import label_key
+from booksapi.text.labels import name_key
 from booksapi.text.titles import Titles
 
 _COMMA = re.compile("[,，]")
@@ -178,7 +178,7 @@ class Catalog:
         if self._is_id_of_an_absent_book(asked):
             raise self._absence_of(asked)
         fitting = self._fitting(asked)
-        if not any(label_key(book.info.details.title) == label_key(asked) for book in fitting):
+        if not any(name_key(book.info.details.title) == name_key(asked) for book in fitting):
             self.check_is_filled()  # a book that is still to come may fit better
         if not fitting:
             raise self.not_found(asked)
@@ -200,7 +200,7 @@ class Catalog:
         by_id, infos = {book.id: book for book in self.books}, [book.info for book in self.books]
         if members := group.among(infos):
             return NamedBooks([by_id[info.id] for info in members], "sequence" if group.kind == "series" else "group")
-        if not any(label_key(asked) in label_key(info.details.title) for info in infos):
+        if not any(name_key(asked) in name_key(info.details.title) for info in infos):
             raise group.not_found(infos)
         return None
 
@@ -221,7 +221,7 @@ class Catalog:
         group = BookGroup.parse(asked)
         if not (group or _COMMA.search(asked)):
             return None
-        if any(label_key(book.info.details.title) == label_key(asked) for book in self.books):
+        if any(name_key(book.info.details.title) == name_key(asked) for book in self.books):
             return None
         self.check_is_filled()
         return self._group(group, asked) if group else self._list(asked)
@@ -257,13 +257,13 @@ class Catalog:
 
     def series_of(self, books: Iterable[OpenBook | SelectedBook]) -> list[list[BookInfo]]:
         """List each series that these books are in, in its order. It is for the guard, so hidden volumes are in it."""
-        keys = dict.fromkeys(label_key(name) for book in books if (name := book.info.details.series))
+        keys = dict.fromkeys(name_key(name) for book in books if (name := book.info.details.series))
         if unknown := keys.keys() - self._series.keys():
             connection = self._snapshot.connection
-            names = [name for name in queries.series_names(connection) if label_key(name) in unknown]
+            names = [name for name in queries.series_names(connection) if name_key(name) in unknown]
             self._series |= {key: [] for key in unknown}
             for info in in_order((stored.info for stored in queries.volumes(connection, names)), "series"):
-                self._series[label_key(info.details.series)].append(info)
+                self._series[name_key(info.details.series)].append(info)
         return [self._series[key] for key in keys]
 
     def other_volumes(self, books: Sequence[OpenBook]) -> list[OpenBook]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from booksapi.model import BookInfo, Chapter
 from booksapi.text.characters import fold
-from booksapi.text.labels import label_key, label_words
+from booksapi.text.labels import label_words, name_key
 
 Sketch = frozenset[int]
 
@@ -53,7 +53,7 @@ def _name(book: BookInfo) -> tuple[object, ...]:
     """Give what the editions of a work have in common: the title, and the words of its authors' names in any order."""
     details = book.details
     author_words = frozenset(label_words(" ".join(details.authors)))
-    return label_key(details.title), author_words, details.language.partition("-")[0], details.series_index
+    return name_key(details.title), author_words, details.language.partition("-")[0], details.series_index
 
 
 def likely_duplicates(books: Sequence[BookInfo], sketches: Mapping[str, Sketch]) -> list[Duplicates]:

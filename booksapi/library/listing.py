@@ -11,7 +11,7 @@ from anyascii import anyascii
 
 from booksapi.library.corrections import checked_language
 from booksapi.model import BookInfo
-from booksapi.text.labels import has_label, label_key, label_words
+from booksapi.text.labels import has_label, label_words, name_key
 from booksapi.text.numerals import natural_order
 
 BookOrder = Literal["title", "author", "added", "series"]
@@ -24,7 +24,7 @@ _AFTER_A_SURNAME = re.compile(r"\(.*?\)|,? (?:jr|sr|ii|iii)\.?$")
 
 def _has_words(words_asked: str, described: str) -> bool:
     """Tell whether a text holds each of the words, in any order."""
-    return all(word in label_key(described) for word in _BETWEEN_WORDS.split(label_key(words_asked)))
+    return all(word in name_key(described) for word in _BETWEEN_WORDS.split(name_key(words_asked)))
 
 
 def _searched_text(book: BookInfo) -> str:
@@ -65,7 +65,7 @@ def _by_series(book: BookInfo) -> Any:
     """Keep the volumes of a series together and in order. A volume without a number comes after the others."""
     details = book.details
     index = math.inf if details.series_index is None else details.series_index
-    return _alphabetical(label_key(details.series) or details.title), label_key(details.series), index, _by_title(book)
+    return _alphabetical(name_key(details.series) or details.title), name_key(details.series), index, _by_title(book)
 
 
 def _by_author(book: BookInfo) -> Any:
@@ -113,7 +113,7 @@ def telling_marks(books: Sequence[BookInfo]) -> dict[str, list[str]]:
     """For each book whose title another has too, list by its id the details in which they differ."""
     namesakes = defaultdict(list)
     for book in books:
-        namesakes[label_key(book.details.title)].append(book)
+        namesakes[name_key(book.details.title)].append(book)
     telling = {}
     for group in (group for group in namesakes.values() if len(group) > 1):
         marks = {book.id: _marks(book) for book in group}

@@ -14,8 +14,8 @@ import yaml
 
 from booksapi.errors import BadRequest, Conflict, shown
 from booksapi.notes.links import without_code
-from booksapi.notes.note import name_key
 from booksapi.text.front_matter import FRONT_MATTER, LINE_END, end_of_front_matter, fields_in
+from booksapi.text.labels import name_key
 
 _HEADING = re.compile(r"^(?P<marks>#{1,6})[ \t]+(?P<title>[^\r\n]*)", re.MULTILINE)
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")

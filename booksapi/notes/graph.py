@@ -9,8 +9,9 @@ from pathlib import Path
 
 from booksapi.notes.index import NoteIndex
 from booksapi.notes.links import NoteLink
-from booksapi.notes.note import Note, NoteAddress, name_key, names_meant_by, stem_of
+from booksapi.notes.note import Note, NoteAddress, names_meant_by, stem_of
 from booksapi.notes.vault import Vault
+from booksapi.text.labels import name_key
 
 
 class _LinkFit(IntEnum):

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from booksapi.notes.claims import LINE_NAME, LINE_WRAP, Claim, unwrapped
 from booksapi.notes.edits import headings_in
-from booksapi.notes.note import Note, name_key, stem_of
+from booksapi.notes.note import Note, stem_of
+from booksapi.text.labels import name_key
 
 JOURNAL_SECTION = "From the journal"  # where an entry is filed in the note on its subject
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from booksapi.errors import BadRequest
 from booksapi.notes.graph import Graph
 from booksapi.notes.links import NoteLink, attachment_links_in, is_relative
-from booksapi.notes.note import Note, name_key, stem_of
+from booksapi.notes.note import Note, stem_of
 from booksapi.notes.transaction import NoteTransaction
+from booksapi.text.labels import name_key
 
 
 class MovedNote(NamedTuple):

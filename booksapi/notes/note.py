@@ -18,8 +18,9 @@ from booksapi.model import PERSONAL, TODO_FOLDER
 from booksapi.notes.citations import citations_in
 from booksapi.notes.claims import COMPARE, CONTRADICTS, SUPERSEDED_BY, UNSUPPORTED, Claim, claims_in
 from booksapi.notes.links import NoteLink, links_in, with_newlines
-from booksapi.text.characters import codes_of, fold
+from booksapi.text.characters import codes_of
 from booksapi.text.front_matter import FRONT_MATTER, fields_in, split_front_matter, texts_in
+from booksapi.text.labels import name_key
 from booksapi.text.normal_form import one_line
 
 MAX_NOTE_BYTES = 2_000_000
@@ -50,11 +51,6 @@ def revision_of(data: bytes) -> str:
 def text_of_note(data: bytes) -> str:
     """Decode a note's file, in whatever encoding an editor saved it."""
     return (UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or "") if data else ""
-
-
-def name_key(name: str) -> str:
-    """Fold a name into the form in which names are compared."""
-    return fold(one_line(name))
 
 
 def stem_of(path: str) -> str:

@@ -1,4 +1,4 @@
-"""The names by which books are filed: tags, series and authors."""
+"""Comparing names: those of notes, and the labels by which books are filed, which are tags, series and authors."""
 
 import re
 from collections.abc import Iterable
@@ -9,24 +9,24 @@ from booksapi.text.normal_form import one_line
 
 
 @lru_cache(maxsize=20_000)
-def label_key(label: str) -> str:
-    """Give what two spellings of one label have in common, whatever their case, accents and Chinese forms."""
-    return fold(one_line(label))
+def name_key(name: str) -> str:
+    """Give what two spellings of one name have in common, whatever their case, accents and Chinese forms."""
+    return fold(one_line(name))
 
 
 def has_label(asked: str, labels: Iterable[str]) -> bool:
     """Tell whether a name is one of these labels, in any spelling."""
-    return label_key(asked) in map(label_key, labels)
+    return name_key(asked) in map(name_key, labels)
 
 
 def label_words(label: str) -> tuple[str, ...]:
     """Give a label's folded words, without what stands between them."""
-    return tuple(re.findall(r"\w+", label_key(label)))
+    return tuple(re.findall(r"\w+", name_key(label)))
 
 
 def distinct(labels: Iterable[str]) -> tuple[str, ...]:
     """Put each label on one line, and leave out the blank ones and the repeats."""
     by_key: dict[str, str] = {}
     for label in filter(None, map(one_line, labels)):
-        by_key.setdefault(label_key(label), label)
+        by_key.setdefault(name_key(label), label)
     return tuple(by_key.values())

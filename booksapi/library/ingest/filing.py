@@ -8,15 +8,15 @@ from pathlib import Path
 from booksapi.formats.readers import read_filing, read_sidecar, within_limits
 from booksapi.storage.folder.records import Record
 from booksapi.storage.folder.shelf import Shelf
-from booksapi.text.labels import label_key
+from booksapi.text.labels import name_key
 
 
 def _place_in(series: str, shelf: Shelf, record: Record) -> float:
     """Choose a book's place in a series: the one that it has, or else the one after the last."""
-    key, details = label_key(series), record.details
-    if details.series_index is not None and label_key(details.series) == key:
+    key, details = name_key(series), record.details
+    if details.series_index is not None and name_key(details.series) == key:
         return details.series_index
-    volumes = [other.details for other in shelf.records().values() if label_key(other.details.series) == key]
+    volumes = [other.details for other in shelf.records().values() if name_key(other.details.series) == key]
     taken = {volume.series_index for volume in volumes if volume.series_index is not None}
     if details.series_index is not None and details.series_index not in taken:  # it had another name for the series
         return details.series_index

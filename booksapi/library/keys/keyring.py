@@ -13,7 +13,7 @@ from typing import NamedTuple
 from booksapi.access import AGENT, Grant, Share
 from booksapi.errors import Conflict, Forbidden, NotFound, listed, shown
 from booksapi.storage.folder.keys import Authorization, Key, KeyFiles, StoredToken, TokenKind
-from booksapi.text.labels import has_label, label_key
+from booksapi.text.labels import has_label, name_key
 
 TOKEN_PREFIX = "bk_"
 TOKEN_SECONDS: dict[TokenKind, int] = {"code": 300, "access": 3600, "refresh": 90 * 24 * 3600}
@@ -73,7 +73,7 @@ class Keyring:
 
     def named(self, name: str) -> Key:
         keys = self.all_keys()
-        if key := next((key for key in keys if label_key(key.name) == label_key(name)), None):
+        if key := next((key for key in keys if name_key(key.name) == name_key(name)), None):
             return key
         hint = f"The keys are {listed([key.name for key in keys])}." if keys else "`booksapi key add` makes one."
         raise NotFound("key_not_found", f"There is no key {shown(name)}.", hint)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from booksapi.library.selection import SpoilerGuard
 from booksapi.model import Period
-from booksapi.notes.note import Note, name_key
+from booksapi.notes.note import Note
+from booksapi.text.labels import name_key
 
 
 def is_spoiler(note: Note, guard: SpoilerGuard) -> bool:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from booksapi.library.notes.filters import is_spoiler
 from booksapi.library.selection import SpoilerGuard
 from booksapi.notes.graph import Graph
-from booksapi.notes.note import Note, name_key
+from booksapi.notes.note import Note
 from booksapi.notes.vault import Vault
 from booksapi.search.query import Query
+from booksapi.text.labels import name_key
 
 _MOST_NOTES = 8
 

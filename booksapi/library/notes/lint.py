@@ -12,7 +12,8 @@ from booksapi.notes.conflicts import Side, open_conflicts
 from booksapi.notes.graph import Graph
 from booksapi.notes.index import NoteIndex
 from booksapi.notes.likeness import notes_like
-from booksapi.notes.note import STATUSES, Note, name_key
+from booksapi.notes.note import STATUSES, Note
+from booksapi.text.labels import name_key
 
 _MUCH_LINKED = 2
 _LONGEST_CLAIM_SHOWN = 200

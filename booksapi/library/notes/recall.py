@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from booksapi.library.cache import Cache
-from booksapi.notes.note import Note, name_key
+from booksapi.notes.note import Note
 from booksapi.search.deadline import Deadline
 from booksapi.search.match.block import Block, Stretch, block_arrays
 from booksapi.search.match.scope import Scope
@@ -20,6 +20,7 @@ from booksapi.search.passages.ranking import Ranking
 from booksapi.search.query import MAX_QUERY_CHARS, Pattern, Query, Term
 from booksapi.search.rank.relevance import Scores
 from booksapi.text.characters import PARAGRAPH_BREAK
+from booksapi.text.labels import name_key
 from booksapi.text.normal_form import one_line
 
 # Notes are searched in blocks of about this many, so that a change to one rebuilds only its block.

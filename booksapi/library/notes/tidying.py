@@ -17,8 +17,9 @@ from booksapi.notes.conflicts import ConflictWriter, Side, marked_pairs
 from booksapi.notes.edits import with_section_extended
 from booksapi.notes.graph import Graph
 from booksapi.notes.jottings import JOURNAL_SECTION, Jotting, is_journal, jottings_in
-from booksapi.notes.note import Note, name_key, path_to_link
+from booksapi.notes.note import Note, path_to_link
 from booksapi.notes.transaction import NoteTransaction
+from booksapi.text.labels import name_key
 
 if TYPE_CHECKING:
     from booksapi.library.library import OpenLibrary
@@ -71,11 +72,14 @@ def _standing_claims(note: Note) -> list[Side]:
     return [side for claim in note.claims if (side := Side(note, claim)).stands]
 
 
-def _is_named_in(text: str, note: Note) -> bool:
+def _named_in(text: str, among: Sequence[Note]) -> list[Note]:
+    """List the notes whose title or alias stands in a text as a whole word."""
     folded = name_key(text)
-    return any(
-        name in folded and re.search(rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])", folded) for name in note.names
-    )
+
+    def occurs(name: str) -> bool:
+        return name in folded and bool(re.search(rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])", folded))
+
+    return [note for note in among if any(map(occurs, note.names))]
 
 
 def _link_back(journal: Note, subject: Note) -> str:
@@ -116,7 +120,7 @@ class Tidying:
         """List the notes that a text names, and then those that share its words."""
         group = NoteGroup(self._language, self._notes(), is_guarded=False)
         closest = closest_to(text, group, set(among), self._library.caches.note_blocks) if among else []
-        return list(dict.fromkeys(chain((note for note in among if _is_named_in(text, note)), closest)))
+        return list(dict.fromkeys([*_named_in(text, among), *closest]))
 
     def _is_filed(self, jotting: Jotting) -> bool:
         return _hash_of(Filing(jotting, [], jotting)) in self._done

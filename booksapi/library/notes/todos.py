@@ -8,8 +8,9 @@ from booksapi.access import Grant
 from booksapi.errors import NotFound, shown
 from booksapi.model import PERSONAL, TODO_FOLDER
 from booksapi.notes.edits import appended, with_fields
-from booksapi.notes.note import Note, name_key
+from booksapi.notes.note import Note
 from booksapi.notes.paths import name_for
+from booksapi.text.labels import name_key
 
 if TYPE_CHECKING:
     from booksapi.library.library import OpenLibrary

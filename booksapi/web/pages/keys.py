@@ -12,7 +12,7 @@ from booksapi.library.keys.keyring import NewKey
 from booksapi.library.keys.manager import LONGEST_NAME, MOST_DAYS, KeyRequest
 from booksapi.library.listing import in_order
 from booksapi.model import PERSONAL
-from booksapi.text.labels import distinct, label_key
+from booksapi.text.labels import distinct, name_key
 from booksapi.web.pages.calls import unguarded
 from booksapi.web.pages.layout import go_to, new_pages, page
 from booksapi.web.pages.shelf import namesake_marks
@@ -37,7 +37,7 @@ def form_values(name: str = "") -> dict[str, Any]:
         "books": books,
         "marks": namesake_marks(),
         "labels": {
-            kind: sorted(distinct(label for book in books for label in book.details.labels(kind)), key=label_key)
+            kind: sorted(distinct(label for book in books for label in book.details.labels(kind)), key=name_key)
             for kind in ("series", "tag")
         },
         "folders": [EVERY_FOLDER, *sorted(filter(None, folders | parents))],

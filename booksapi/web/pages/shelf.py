@@ -8,7 +8,7 @@ from typing import Any
 from flask import Response, abort, request
 
 from booksapi.library.listing import telling_marks
-from booksapi.text.labels import distinct, label_key
+from booksapi.text.labels import distinct, name_key
 from booksapi.web.pages.calls import ask_all, unguarded
 from booksapi.web.pages.layout import new_pages, one_page_of, page
 from booksapi.web.replies import image_response
@@ -40,16 +40,16 @@ def namesake_marks() -> dict[str, str]:
 def tags_of(books: Books) -> list[str]:
     """List the books' commonest tags, in the order of the alphabet."""
     tags = [tag for book in books for tag in book.get("tags", [])]
-    counts = Counter(map(label_key, tags))
-    commonest = sorted(distinct(tags), key=lambda tag: -counts[label_key(tag)])[:_MOST_TAGS]
-    return sorted(commonest, key=label_key)
+    counts = Counter(map(name_key, tags))
+    commonest = sorted(distinct(tags), key=lambda tag: -counts[name_key(tag)])[:_MOST_TAGS]
+    return sorted(commonest, key=name_key)
 
 
 def _with_series_stacked(books: Books) -> Books:
     """Put each series where its first book in the list is, as its earliest volume with a count of `volumes`."""
     stacks: dict[tuple[str, str], Books] = {}
     for book in books:
-        key = ("series", label_key(book["series"])) if "series" in book else ("book", book["id"])
+        key = ("series", name_key(book["series"])) if "series" in book else ("book", book["id"])
         stacks.setdefault(key, []).append(book)
     return [
         min(stack, key=lambda book: book.get("series_index", float("inf"))) | {"volumes": len(stack)}
