@@ -1,8 +1,9 @@
 """Comparing names: those of notes, and the labels by which books are filed, which are tags, series and authors."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
+from itertools import chain, count, filterfalse
 
 from booksapi.text.characters import fold
 from booksapi.text.normal_form import one_line
@@ -22,6 +23,12 @@ def has_label(asked: str, labels: Iterable[str]) -> bool:
 def label_words(label: str) -> tuple[str, ...]:
     """Give a label's folded words, without what stands between them."""
     return tuple(re.findall(r"\w+", name_key(label)))
+
+
+def first_free(name: str, separator: str, is_taken: Callable[[str], bool]) -> str:
+    """Give the name if it is free, and else the name with the lowest number from 2 on that makes it so."""
+    numbered = (f"{name}{separator}{number}" for number in count(2))
+    return next(filterfalse(is_taken, chain([name], numbered)))
 
 
 def distinct(labels: Iterable[str]) -> tuple[str, ...]:

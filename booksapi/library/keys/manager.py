@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import count
 from typing import NamedTuple
 
 from booksapi.access import EVERY_FOLDER, Share
@@ -13,6 +12,7 @@ from booksapi.library.keys.keyring import Keyring, NewKey
 from booksapi.model import PERSONAL, TODO_FOLDER, BookInfo
 from booksapi.notes.paths import checked_path
 from booksapi.storage.folder.keys import Authorization, Key
+from booksapi.text.labels import first_free
 from booksapi.text.normal_form import one_line
 
 LONGEST_NAME, MOST_DAYS = 60, 3650
@@ -77,8 +77,7 @@ class KeyManager:
     def free_name(self, wanted: str) -> str:
         """Make a name that no key has, from what a client calls itself."""
         stem = "".join(filter(str.isprintable, one_line(wanted)))[: LONGEST_NAME - _ROOM_FOR_A_NUMBER].strip()
-        names = (stem if number == 1 else f"{stem} {number}" for number in count(1))
-        return next(name for name in names if not self._keyring.is_taken(name))
+        return first_free(stem, " ", self._keyring.is_taken)
 
     def add(self, asked: KeyRequest, authorization: Authorization | None = None) -> NewKey:
         if asked.days is not None and not 1 <= asked.days <= MOST_DAYS:

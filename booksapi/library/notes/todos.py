@@ -1,7 +1,6 @@
 """Todos and ideas. Each is a note in `_personal/todos/`, which a person may also write by hand."""
 
 from collections.abc import Mapping, Sequence
-from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 from booksapi.access import Grant
@@ -10,7 +9,7 @@ from booksapi.model import PERSONAL, TODO_FOLDER
 from booksapi.notes.edits import appended, with_fields
 from booksapi.notes.note import Note
 from booksapi.notes.paths import name_for
-from booksapi.text.labels import name_key
+from booksapi.text.labels import first_free, name_key
 
 if TYPE_CHECKING:
     from booksapi.library.library import OpenLibrary
@@ -88,8 +87,7 @@ class TodoList:
         stem = name_for(text)
         with self._library.changing_notes(self._grant) as transaction:
             taken = {todo_id.casefold() for todo_id in self._notes()}
-            names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-            path = next(f"{TODO_FOLDER}/{name}.md" for name in names if name not in taken)
+            path = f"{TODO_FOLDER}/{first_free(stem, '-', lambda name: name in taken)}.md"
             if dry_run:
                 return TodoItem.of(Note.of(PERSONAL, path, content.encode(), 0))
             return TodoItem.of(transaction.write(PERSONAL, path, content, "create").note)

@@ -5,6 +5,8 @@ from collections.abc import Container
 
 from anyascii import anyascii
 
+from booksapi.text.labels import first_free
+
 _LONGEST_STEM = 60
 # An id names a folder, and Windows has none of these names.
 _RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
@@ -33,9 +35,4 @@ def _stem(title: str) -> str:
 
 def new_id(title: str, taken: Container[str]) -> str:
     """Make an id from a title, with a number at its end if the plain one is taken."""
-    stem = _stem(title)
-    book_id, number = stem, 1
-    while book_id in taken:
-        number += 1
-        book_id = f"{stem}-{number}"
-    return book_id
+    return first_free(_stem(title), "-", lambda book_id: book_id in taken)
