@@ -50,9 +50,8 @@ def import_books(
     """Import books. A running server shows them at once."""
     from booksapi.api.operations.imports import import_result
     from booksapi.cli.progress import import_with_progress
-    from booksapi.library.ingest.following import stamps_of
     from booksapi.library.ingest.importer import Options, chosen_details
-    from booksapi.library.ingest.sources import Source, sources_at
+    from booksapi.library.ingest.sources import Source, sources_at, stamps_of
 
     if as_book and (len(paths) > 1 or title):
         raise BadRequest(

@@ -127,3 +127,13 @@ def test_the_inbox_tries_again_a_format_that_an_earlier_release_refused(api):
     ledger = api.library.folder / "inbox.json"
     write(ledger, ledger.read_text().replace(',\n  "format": 2', ""))
     assert [outcome.status for outcome in api.library.take_changes()] == ["imported"]
+
+
+def test_a_book_that_was_removed_stays_away_where_the_ledger_has_an_earlier_releases_stamps(api):
+    book = write(api.library.inbox_folder / "a.txt", "Pears ripen late.")
+    api.library.take_changes()
+    api.library.updater.remove("a")
+    ledger = api.library.folder / "inbox.json"
+    taken = json.loads(ledger.read_text())["a.txt"] | {"stamp": f"{book.stat().st_size} {book.stat().st_mtime_ns}"}
+    write(ledger, json.dumps({"a.txt": taken}))
+    assert api.library.take_changes() == []

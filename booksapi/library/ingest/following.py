@@ -1,6 +1,5 @@
 """Folders that the user follows: whatever changes in one is imported again, for as long as a server runs."""
 
-import hashlib
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from booksapi.errors import NotFound, shown
 from booksapi.library.ingest.importer import Options, Outcome
-from booksapi.library.ingest.sources import Source, books_in, file_hash
+from booksapi.library.ingest.sources import Source, books_in, file_hash, stamps_of
 from booksapi.model import Details
 from booksapi.storage.folder.followed import FollowedFolder, FollowedFolders
 from booksapi.storage.folder.shelf import Shelf
@@ -19,21 +18,6 @@ _KEPT_EDITIONS = 10
 _PARTS_OF_THE_TIME = 50
 
 ImportSources = Callable[[Sequence[Source], Options], Iterable[Outcome]]
-
-
-def _stamp(source: Source) -> str:
-    """Sum up the names, sizes and dates of a source's files, and of its metadata.opf."""
-    paths = [*source.files(), *filter(None, [source.sidecar])]
-    described = [(str(path), stat.st_size, stat.st_mtime_ns) for path in paths for stat in [path.stat()]]
-    return hashlib.sha256(ascii(described).encode()).hexdigest()
-
-
-def stamps_of(sources: Iterable[Source]) -> dict[str, str]:
-    stamps = {}
-    for source in sources:
-        with suppress(OSError):  # taken away while we look
-            stamps[source.name] = _stamp(source)
-    return stamps
 
 
 class Follower:

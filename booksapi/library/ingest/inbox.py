@@ -10,7 +10,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from booksapi.files import write_whole
 from booksapi.library.ingest.importer import Outcome
-from booksapi.library.ingest.sources import Source, books_in, file_hash
+from booksapi.library.ingest.sources import Source, books_in, file_hash, stamps_of
 from booksapi.storage.folder.shelf import FORMAT, Shelf
 
 _STILL_SECONDS = 2
@@ -33,22 +33,6 @@ class _Arrival(NamedTuple):
 
 
 _LEDGER = TypeAdapter(dict[str, _Taken])
-
-
-def _stamp(source: Source) -> str:
-    """Sum up the size and the date of a source's files, which show a change more cheaply than a hash does."""
-    stats = [path.stat() for path in source.files()]
-    size = sum(stat.st_size for stat in stats)
-    modified = max((stat.st_mtime_ns for stat in stats), default=0)
-    return f"{size} {modified}"
-
-
-def _stamps(sources: Iterable[Source]) -> dict[Source, str]:
-    stamps = {}
-    for source in sources:
-        with suppress(OSError):  # taken away while we look
-            stamps[source] = _stamp(source)
-    return stamps
 
 
 def _hash(source: Source) -> str:
@@ -118,9 +102,9 @@ class Inbox:
         """Look at the inbox, and give its sources by their paths inside it."""
         if not self._folder.is_dir():
             return {}
-        stamps = _stamps(books_in(self._folder, may_be_unfinished=True))
-        top = f"{self._folder}/"
-        return {source.name.removeprefix(top): _Arrival(source, stamp) for source, stamp in stamps.items()}
+        sources = {source.name: source for source in books_in(self._folder, may_be_unfinished=True)}
+        stamps, top = stamps_of(sources.values()), f"{self._folder}/"
+        return {name.removeprefix(top): _Arrival(sources[name], stamp) for name, stamp in stamps.items()}
 
     def _top_entry(self, source: Source) -> Source:
         """Give the file or folder that was dropped into the inbox, and that this source is or is inside."""
@@ -132,10 +116,11 @@ class Inbox:
         A file waits for the whole folder that it came in, since a later file may show that to be a chat export.
         """
         tops = {name: self._top_entry(arrival.source) for name, arrival in changed.items()}
-        if all(map(_has_long_been_still, set(tops.values()))):
+        dropped = set(tops.values())
+        if all(map(_has_long_been_still, dropped)):
             return changed
-        stamps = _stamps(set(tops.values()))
+        stamps = stamps_of(dropped)
         time.sleep(_STILL_SECONDS)
-        still = {top for top, stamp in _stamps(stamps).items() if stamp == stamps[top]}
+        still = {name for name, stamp in stamps_of(dropped).items() if stamp == stamps.get(name)}
         unchanged = {name: arrival for name, arrival in self._arrivals().items() if changed.get(name) == arrival}
-        return {name: arrival for name, arrival in unchanged.items() if tops[name] in still}
+        return {name: arrival for name, arrival in unchanged.items() if tops[name].name in still}

@@ -4,7 +4,8 @@ import hashlib
 import os
 import shutil
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
@@ -73,6 +74,21 @@ class Source:
             return sum(path.stat().st_size for path in self.files())
         except OSError:  # which is reported when the source's turn comes
             return 0
+
+    def stamp(self) -> str:
+        """Sum up the names, sizes and dates of its files, which show a change more cheaply than their content does."""
+        paths = [*self.files(), *filter(None, [self.sidecar])]
+        described = [(str(path), stat.st_size, stat.st_mtime_ns) for path in paths for stat in [path.stat()]]
+        return hashlib.sha256(ascii(described).encode()).hexdigest()
+
+
+def stamps_of(sources: Iterable[Source]) -> dict[str, str]:
+    """Give the stamp of each source, by its name."""
+    stamps = {}
+    for source in sources:
+        with suppress(OSError):  # taken away while we look
+            stamps[source.name] = source.stamp()
+    return stamps
 
 
 def _printable(path: Path) -> str:
