@@ -1,16 +1,19 @@
-"""Writes that a crash cannot leave half done, and locks that a crash releases."""
+"""Using files: their names, their errors, writes that a crash cannot leave half done, and locks that it releases."""
 
 import fcntl
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+from urllib.parse import quote
 
 from booksapi.errors import Unavailable, shown
 
 UNFINISHED_PREFIX = ".unfinished-"
+_STRAY_BYTES = re.compile(r"[\udc80-\udcff]+")  # as the error handler surrogateescape writes them
 
 Stamp = tuple[int, int, int]  # a file's inode, size and time of change
 
@@ -18,6 +21,12 @@ Stamp = tuple[int, int, int]  # a file's inode, size and time of change
 def stamp_of(found: os.stat_result) -> Stamp:
     """Give a value that changes whenever the file is written or replaced."""
     return found.st_ino, found.st_size, found.st_ctime_ns
+
+
+def path_as_text(path: str | Path) -> str:
+    """Write a path as text. A byte that is not UTF-8 becomes %XX, so that files with different names stay apart."""
+    text = os.fsencode(path).decode(errors="surrogateescape")
+    return _STRAY_BYTES.sub(lambda stray: quote(stray[0], errors="surrogateescape"), text)
 
 
 @contextmanager

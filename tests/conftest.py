@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from booksapi.library.ingest import following
 from booksapi.library.library import OpenLibrary
 from booksapi.settings import Settings
 from booksapi.storage.cache_folder import cache_folder, name_in_cache
@@ -130,3 +131,10 @@ def samples_api(open_shared_api):
     with open_shared_api() as api:
         api.add_samples()
         yield api
+
+
+@pytest.fixture
+def changes(api, monkeypatch):
+    """Look twice at the followed folders, as a server would, and give the status of each import."""
+    monkeypatch.setattr(following, "_PARTS_OF_THE_TIME", 0)
+    return lambda: [outcome.status for _ in range(2) for outcome in api.library.take_changes()]

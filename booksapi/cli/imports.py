@@ -9,6 +9,7 @@ from booksapi.cli import terminal
 from booksapi.cli.library import opened, settings_for
 from booksapi.cli.options import JsonOption, LibraryOption
 from booksapi.errors import BadRequest
+from booksapi.files import path_as_text
 
 
 def import_books(
@@ -67,6 +68,8 @@ def import_books(
                 "--follow takes one folder: of books, or with --as-book of documents.",
                 "Give one folder. Without --as-book, leave out --title, --new and --replace.",
             )
+        if (name := path_as_text(paths[0])) != str(paths[0]):
+            raise BadRequest("bad_options", f"{name} cannot be followed, since its name is not UTF-8.", "Rename it.")
     sources = (
         [Source.at(paths[0], is_documents=True)]
         if as_book

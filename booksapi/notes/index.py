@@ -3,7 +3,6 @@
 import os
 import threading
 import time
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -15,6 +14,7 @@ from booksapi.files import Stamp, stamp_of
 from booksapi.notes.file_kinds import is_attachment, is_conflict_copy, is_debris, is_media
 from booksapi.notes.history import History
 from booksapi.notes.note import MAX_NOTE_BYTES, Note
+from booksapi.notes.paths import readable_path
 
 # A file's times are only as fine as the kernel's tick, so one that has just changed may change again unseen.
 _UNSETTLED_SECONDS = 0.05
@@ -43,11 +43,6 @@ def _files_in(folder: str, prefix: str = "") -> Iterator[_ListedFile]:
                     yield from _files_in(entry.path, f"{prefix}{entry.name}/")
 
 
-def _readable_path(name: str) -> str:
-    """Give the path that callers know a file by: composed, and with any bytes that are not UTF-8 replaced."""
-    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace"))
-
-
 def _keys(note: Note) -> list[str | int]:
     """List what a note can be looked up by: its folded names and its fingerprints."""
     return [*note.names, *note.fingerprints]
@@ -69,7 +64,7 @@ class NoteIndex:
         self._log_size = 0  # how much of the history's log has been followed
 
     def _forget(self, name: str) -> None:
-        path = _readable_path(name)
+        path = readable_path(name)
         self._stamps.pop(name, None)
         self._unreadable.pop(path, None)
         self._conflict_copies.discard(path)
@@ -89,7 +84,7 @@ class NoteIndex:
         self._forget(file.name)
         is_settled = time.time() - file.status.st_ctime > _UNSETTLED_SECONDS
         self._stamps[file.name] = stamp_of(file.status) if is_settled else None
-        path = _readable_path(file.name)
+        path = readable_path(file.name)
         if is_media(path) or not self._includes(path):
             return
         is_ignored = is_debris(path) or is_attachment(path)

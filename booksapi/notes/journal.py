@@ -9,6 +9,7 @@ left to do, so passing from one stage to the next is a rename, which needs no sp
     undo    every step, backwards, since one of them failed
 """
 
+import json
 import logging
 import os
 import secrets
@@ -16,7 +17,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from booksapi.errors import Conflict, Unavailable
 from booksapi.files import UNFINISHED_PREFIX, flush_folder, make_folder, write_new
@@ -112,7 +113,8 @@ class Journal:
                 flush_folder(folder)
 
     def _write_aside(self, plan: FilePlan) -> None:
-        write_new(self._to_tidy, plan.content.model_dump_json().encode())
+        # pydantic's own JSON cannot hold a path whose bytes are not UTF-8.
+        write_new(self._to_tidy, json.dumps(plan.content.model_dump(), default=list).encode())
         for number, (_, files) in enumerate(self._steps(plan.content)):
             make_folder(files.target.parent)
             if number in plan.new_files:
@@ -186,10 +188,10 @@ class Journal:
         """Finish the plan that a dead process left, or undo it if it cannot be finished."""
         for journal in (self._to_tidy, self._to_apply, self._to_undo):
             try:
-                content = _JournalContent.model_validate_json(journal.read_bytes())
+                content = _JournalContent.model_validate(json.loads(journal.read_bytes()))
             except FileNotFoundError:
                 continue
-            except ValidationError:  # its writer died while writing it, which comes before everything else
+            except ValueError:  # its writer died while writing it, which comes before everything else
                 journal.unlink()
                 continue
             if journal == self._to_apply:

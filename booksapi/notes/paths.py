@@ -6,6 +6,7 @@ import unicodedata
 from pathlib import Path
 
 from booksapi.errors import BadRequest, shown
+from booksapi.files import path_as_text
 from booksapi.notes.file_kinds import is_media
 
 _LONGEST_NAME_BYTES = 255
@@ -49,13 +50,18 @@ def checked_path(path: str) -> str:
     return path
 
 
+def readable_path(on_disk: str) -> str:
+    """Give the path that callers know a file by. A Mac may have decomposed it, and its bytes may not be UTF-8."""
+    return on_disk if on_disk.isascii() else unicodedata.normalize("NFC", path_as_text(on_disk))
+
+
 def _name_on_disk(folder: Path, name: str, path: str, may_differ_in_case: bool) -> str:
-    """Find how the folder spells a name, which a Mac may have decomposed. Refuse one that differs only in case."""
+    """Find how the folder spells a name. Refuse one that differs only in case."""
     if not folder.is_dir() or os.path.lexists(folder / name):
         return name
     spelling, folded = name, name.casefold()
     for other in os.listdir(folder):  # noqa: PTH208 (names are quicker than paths, in a folder of thousands)
-        composed = other if other.isascii() else unicodedata.normalize("NFC", other)
+        composed = readable_path(other)
         if composed == name:
             spelling = other
         elif composed.casefold() == folded and not may_differ_in_case:

@@ -25,13 +25,6 @@ def wiki(tmp_path):
     return tmp_path / "wiki"
 
 
-@pytest.fixture
-def changes(api, monkeypatch):
-    """Look twice, as a server would, and give the status of each import."""
-    monkeypatch.setattr(following, "_PARTS_OF_THE_TIME", 0)
-    return lambda: [outcome.status for _ in range(2) for outcome in api.library.take_changes()]
-
-
 def test_a_folder_may_lose_files_but_not_most_of_them(api, cli, wiki):
     cli.imports(wiki, "--as-book", "Wiki")
     (wiki / "apples.md").unlink()  # its opening, and nearly all of its text

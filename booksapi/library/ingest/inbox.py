@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from booksapi.files import write_whole
+from booksapi.files import path_as_text, write_whole
 from booksapi.library.ingest.importer import Outcome
 from booksapi.library.ingest.sources import Source, books_in, file_hash, stamps_of
 from booksapi.storage.folder.shelf import FORMAT, Shelf
@@ -103,7 +103,7 @@ class Inbox:
         if not self._folder.is_dir():
             return {}
         sources = {source.name: source for source in books_in(self._folder, may_be_unfinished=True)}
-        stamps, top = stamps_of(sources.values()), f"{self._folder}/"
+        stamps, top = stamps_of(sources.values()), f"{path_as_text(self._folder)}/"
         return {name.removeprefix(top): _Arrival(sources[name], stamp) for name, stamp in stamps.items()}
 
     def _top_entry(self, source: Source) -> Source:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from booksapi.errors import Refused
-from booksapi.files import replacing
+from booksapi.files import path_as_text, replacing
 from booksapi.formats.chats import layout
 from booksapi.formats.chats.export import is_export
 from booksapi.formats.documents import DOCUMENT_SUFFIXES, TEXT_SUFFIXES
@@ -35,7 +35,7 @@ class Source:
     @classmethod
     def at(cls, path: Path, sidecar: Path | None = None, is_documents: bool = False) -> "Source":
         """Make a source that is called by its path."""
-        return cls(path, _printable(path), sidecar, is_documents)
+        return cls(path, path_as_text(path), sidecar, is_documents)
 
     @property
     def file_name(self) -> str:
@@ -67,7 +67,7 @@ class Source:
         if not (self.is_documents and self.path.is_dir()):
             return []
         others = [path for path in _walk(self.path) if path.suffix.lower() in OTHER_TEXT_SUFFIXES]
-        return [_printable(path.relative_to(self.path)) for path in others]
+        return [path_as_text(path.relative_to(self.path)) for path in others]
 
     def size(self) -> int:
         try:
@@ -89,11 +89,6 @@ def stamps_of(sources: Iterable[Source]) -> dict[str, str]:
         with suppress(OSError):  # taken away while we look
             stamps[source.name] = source.stamp()
     return stamps
-
-
-def _printable(path: Path) -> str:
-    """Write a path as text, though its bytes may be in any encoding."""
-    return os.fsencode(path).decode(errors="replace")
 
 
 def _can_list(folder: Path) -> bool:
@@ -240,6 +235,6 @@ def copy_source(source: Source, target: Path) -> None:
             return
         with zipfile.ZipFile(copy, "w") as folder_zip:
             for path in source.files():
-                member = zipfile.ZipInfo(_printable(path.relative_to(source.path)))
+                member = zipfile.ZipInfo(path_as_text(path.relative_to(source.path)))
                 with path.open("rb") as original, folder_zip.open(member, "w") as packed:
                     shutil.copyfileobj(original, packed)

@@ -1,7 +1,5 @@
 """Notes coming in from an Obsidian vault, and going out as JSON."""
 
-import os
-import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +9,7 @@ from booksapi.files import file_errors
 from booksapi.library.view import View
 from booksapi.notes.file_kinds import NOTE_SUFFIXES, is_conflict_copy, is_debris
 from booksapi.notes.note import MAX_NOTE_BYTES, text_of_note
+from booksapi.notes.paths import readable_path
 
 # Enough to tell that a note is too large, even one in UTF-16 with its byte order mark.
 _MOST_BYTES_READ = 2 * MAX_NOTE_BYTES + 2
@@ -51,8 +50,7 @@ def import_vault(view: View, asked_book: str, folder: Path, replaces: bool) -> I
     for file in sorted(folder.rglob("*")):
         parts = file.relative_to(folder).parts
         if file.is_file() and not any(part.startswith(".") for part in parts):
-            path = unicodedata.normalize("NFC", os.fsencode("/".join(parts)).decode(errors="replace"))
-            yield _copy_in(view, book, file, path, replaces)
+            yield _copy_in(view, book, file, readable_path("/".join(parts)), replaces)
 
 
 def exported(view: View, asked_book: str | None) -> list[dict[str, Any]]:
