@@ -2,13 +2,14 @@
 
 import re
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from booksapi.errors import Refused
+from booksapi.formats.book_details import filing_of, language_of, within_limits
 from booksapi.formats.book_file import BookFile
 from booksapi.formats.bylines import details_from_name
 from booksapi.formats.decoder import Decoder
@@ -23,20 +24,13 @@ from booksapi.formats.repairs import Repairs
 from booksapi.formats.structure.flow import only_pictures
 from booksapi.formats.word.conversion import BODY as WORD_BODY
 from booksapi.formats.zips import ZIP_SIGNATURE, BookZip
-from booksapi.model import LONGEST_DETAIL, MOST_AUTHORS, MOST_TAGS, Book, Chapter, Details
-from booksapi.text.labels import distinct
-from booksapi.text.languages import language_by_script, language_tag
-from booksapi.text.normal_form import one_line
+from booksapi.model import Book, Details
 
 LEFT_OUT = "Files that are not TXT, Markdown, HTML, PDF or Word were left out (convert them)"
 
 _FORMATS_READ = "EPUB, PDF, Word (.docx), Kindle, TXT, Markdown and HTML"
 _HEAD_BYTES = 1024
 _BOM_AND_SPACE = b"\xef\xbb\xbf \t\r\n"
-_LONGEST_DESCRIPTION = 2000
-# A book's script is judged by the openings of paragraphs from all over it.
-_SAMPLED_PARAGRAPHS = 2000
-_SAMPLED_CHARS = 500
 
 
 @dataclass(frozen=True)
@@ -158,35 +152,6 @@ def _read_by_format(book_file: BookFile) -> Book:
     raise out_of_memory()  # only here is what was read so far freed
 
 
-def language_of(declared: str, chapters: Sequence[Chapter], repairs: Repairs) -> str:
-    """Give a book's language: the one that it declares, unless its script shows that to be wrong."""
-    paragraphs = [paragraph for chapter in chapters for paragraph in chapter.paragraphs]
-    step = 1 + len(paragraphs) // _SAMPLED_PARAGRAPHS
-    by_script = language_by_script("".join(paragraph[:_SAMPLED_CHARS] for paragraph in paragraphs[::step]))
-    tag = language_tag(declared)
-    if not by_script or tag.partition("-")[0] == by_script:
-        return tag or "und"
-    if tag:
-        repairs.note(f"The book says that its language is {tag}, but its script is that of {by_script}")
-    return by_script
-
-
-def _filing_of(details: Details) -> Details:
-    """Keep of a file's details its series and its tags, within their limits."""
-    tags = distinct(tag[:LONGEST_DETAIL] for tag in details.tags)[:MOST_TAGS]
-    return Details(series=details.series[:LONGEST_DETAIL], series_index=details.series_index, tags=tags)
-
-
-def within_limits(details: Details) -> Details:
-    """Cut a file's details to their limits. The language is left out, since that is judged by the text too."""
-    return Details(
-        title=one_line(details.title)[:LONGEST_DETAIL],
-        authors=tuple(one_line(author)[:LONGEST_DETAIL] for author in details.authors[:MOST_AUTHORS]),
-        description=details.description[:_LONGEST_DESCRIPTION],
-        identifier=details.identifier[:LONGEST_DETAIL],
-    ).over(_filing_of(details))
-
-
 def read_filing(source: Path) -> Details:
     """Read an EPUB's series and tags without its text. Any other file has none."""
     repairs = Repairs()
@@ -196,7 +161,7 @@ def read_filing(source: Path) -> Details:
             book_zip = BookZip(file, repairs)
             name = find_package(book_zip, decoder, repairs)
             if name and (package := _package_at(book_zip, name, decoder, repairs)):
-                return _filing_of(package.details)
+                return filing_of(package.details)
     return Details()
 
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from booksapi.errors import Refused
+from booksapi.formats.book_details import language_of
 from booksapi.formats.chats.export import read_export
 from booksapi.formats.chats.merge import merge, without
 from booksapi.formats.limits import too_long
-from booksapi.formats.readers import language_of
 from booksapi.formats.repairs import Repairs
 from booksapi.model import MAX_BOOK_CHARS, Chapter, Details
 from booksapi.storage.folder.ids import new_id

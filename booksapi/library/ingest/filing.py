@@ -5,7 +5,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from booksapi.formats.readers import read_filing, read_sidecar, within_limits
+from booksapi.formats.book_details import within_limits
+from booksapi.formats.readers import read_filing, read_sidecar
 from booksapi.storage.folder.records import Record
 from booksapi.storage.folder.shelf import Shelf
 from booksapi.text.labels import name_key
