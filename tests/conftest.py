@@ -11,7 +11,7 @@ import pytest
 from booksapi.library.ingest import following
 from booksapi.library.library import OpenLibrary
 from booksapi.settings import Settings
-from booksapi.storage.cache_folder import cache_folder, name_in_cache
+from booksapi.storage.cache_folder import positions_in_cache
 from tests.support.api import Api
 from tests.support.commands import Commands
 from tests.support.databases import database_server
@@ -40,7 +40,7 @@ def database_url(postgres, tmp_path):
     with postgres.migrated() as url:
         yield url
     # Opening a library looks at every other one's positions, so those left in the cache would slow each later test.
-    shutil.rmtree(cache_folder() / "positions" / name_in_cache(tmp_path / "library"), ignore_errors=True)
+    shutil.rmtree(positions_in_cache(tmp_path / "library"), ignore_errors=True)
 
 
 @pytest.fixture

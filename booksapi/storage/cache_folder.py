@@ -37,18 +37,21 @@ def _discard_orphans(folders: Path) -> None:
                 shutil.rmtree(library_file.parent, ignore_errors=True)
 
 
+def positions_in_cache(library: Path) -> Path:
+    return cache_folder() / "positions" / name_in_cache(library)
+
+
 def make_positions_folder(library: Path) -> Path:
     """Make the folder for a library's positions, which only this user may read, since they hold its text.
 
     A service may have no cache folder that it can write to. Its positions then go into the library's own folder.
     """
-    folders = cache_folder() / "positions"
-    folder = folders / name_in_cache(library)
+    folder = positions_in_cache(library)
     try:
         if not (folder / _LIBRARY_FILE).exists():
-            folders.mkdir(_PRIVATE_MODE, parents=True, exist_ok=True)
+            folder.parent.mkdir(_PRIVATE_MODE, parents=True, exist_ok=True)
             write_whole(folder / _LIBRARY_FILE, os.fsencode(library.resolve()))
-        _discard_orphans(folders)
+        _discard_orphans(folder.parent)
     except OSError:
         folder = library / ".positions"
         folder.mkdir(_PRIVATE_MODE, exist_ok=True)
