@@ -68,3 +68,8 @@ def listed(items: Sequence[str], most: int = 10) -> str:
     """Join the first few items, and say how many more there are."""
     rest = f", and {len(items) - most} more" if len(items) > most else ""
     return ", ".join(items[:most]) + rest
+
+
+def counted(count: int, noun: str) -> str:
+    """Write a number with its noun, in the singular or the plural."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -14,7 +14,7 @@ from booksapi import agent
 from booksapi.cli import terminal
 from booksapi.cli.library import opened
 from booksapi.cli.options import AnyBooksOption, BookArgument, LibraryOption
-from booksapi.errors import BadRequest
+from booksapi.errors import BadRequest, counted
 
 if TYPE_CHECKING:
     from booksapi.agent.dialogue import Answer
@@ -121,7 +121,7 @@ def digest(book: BookArgument, library: LibraryOption = None) -> None:
             if error:
                 failures += 1
                 terminal.remark(f"Chapter {number}: {error}")
-    done = f"{total - failures} chapters digested."
+    done = f"{counted(total - failures, 'chapter')} digested."
     print(f"{done} {failures} failed; run it again for those." if failures else done)
     raise typer.Exit(bool(failures))
 
@@ -143,7 +143,7 @@ def compile_notes(
         _show(dialogue.ask(compile_task(book_id, rules)))
         with open_library.view() as view:
             problems = view.notes.problems(book_id)
-    print(f"check_memory finds {len(problems)} problems.")
+    print(f"check_memory finds {counted(len(problems), 'problem')}.")
     terminal.print_rows([each.path, each.kind, each.detail] for each in problems)
 
 

@@ -7,7 +7,7 @@ import typer
 from booksapi.cli import terminal
 from booksapi.cli.library import as_owner, ask
 from booksapi.cli.options import BOOKS_HELP, JsonOption, LibraryOption
-from booksapi.errors import BadRequest
+from booksapi.errors import BadRequest, counted
 
 _SHOWN = (
     "title",
@@ -87,7 +87,7 @@ def remove(books: Annotated[list[str], typer.Argument(metavar="ID...")], library
             caller.ask("remove_book", book=book, dry_run=True)
         for book in dict.fromkeys(books):
             notes_kept = caller.ask("remove_book", book=book)["notes_kept"]
-            print(f"Removed {book}. Its {notes_kept} notes stay." if notes_kept else f"Removed {book}.")
+            print(f"Removed {book}. Kept {counted(notes_kept, 'note')} on it." if notes_kept else f"Removed {book}.")
 
 
 def drop(

@@ -8,7 +8,7 @@ import typer
 from booksapi.cli import terminal
 from booksapi.cli.library import opened, settings_for
 from booksapi.cli.options import JsonOption, LibraryOption
-from booksapi.errors import BadRequest
+from booksapi.errors import BadRequest, counted
 from booksapi.files import path_as_text
 
 
@@ -120,5 +120,5 @@ def rebuild(
     with OpenLibrary(settings_for(library), take_over=force) as open_library:
         problems = open_library.synchronise(afresh=True)
         with open_library.view() as view:
-            print(f"Indexed {len(view.books())} books from {open_library.folder}.")
+            print(f"Indexed {counted(len(view.books()), 'book')} from {open_library.folder}.")
     raise typer.Exit(bool(problems))

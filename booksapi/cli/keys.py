@@ -8,7 +8,7 @@ import typer
 from booksapi.cli import terminal
 from booksapi.cli.library import opened
 from booksapi.cli.options import BOOKS_HELP, JsonOption, LibraryOption
-from booksapi.errors import listed
+from booksapi.errors import counted, listed
 from booksapi.model import PERSONAL, UTC_FORMAT
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ def add(
     if as_json:
         terminal.print_json(_fields(made) | {"token": token})
     else:
-        terminal.remark(f"{made.name}: {_share_in_words(made)}. It sees {terminal.counted(len(seen), 'book')} now.")
+        terminal.remark(f"{made.name}: {_share_in_words(made)}. It sees {counted(len(seen), 'book')} now.")
         terminal.remark("Send this token as Authorization: Bearer. It is not shown again.")
         print(token)
     if guarded := [book.id for book in seen if book.is_private or (book.kind == "chats" and not chats)]:

@@ -15,6 +15,7 @@ from booksapi.cli.options import (
     LibraryOption,
     ToChapterOption,
 )
+from booksapi.errors import counted
 
 
 def show_passages(reply: dict[str, Any]) -> None:
@@ -68,5 +69,5 @@ def embed(
             embedder = open_library.embedder(book_id)
             with counting(book_id, len(embedder.waiting), "passages") as count:
                 embedder.run(count)
-            total = terminal.counted(embedder.total, "passage")
+            total = counted(embedder.total, "passage")
             print(f"{book_id}: {len(embedder.waiting):,} of {total} newly embedded.", flush=True)

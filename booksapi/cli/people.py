@@ -8,13 +8,12 @@ from booksapi.cli import terminal
 from booksapi.cli.library import ask
 from booksapi.cli.options import BooksOption, ExactOption, FromChapterOption, JsonOption, LibraryOption, ToChapterOption
 from booksapi.cli.search import address, show_other_queries
+from booksapi.errors import counted
 
 
 def _show_person(person: dict[str, Any]) -> None:
     names = ", ".join([person["name"], *person["names"]])
-    terminal.print_heading(
-        names, terminal.counted(person["count"], "mention"), f"first at {address(person, person['first'])}"
-    )
+    terminal.print_heading(names, counted(person["count"], "mention"), f"first at {address(person, person['first'])}")
     terminal.print_line(address(person["intro"], person["intro"]["ref"]), [(person["intro"]["text"], False)])
     print()
 
@@ -52,7 +51,7 @@ def _show_story(reply: dict[str, Any]) -> None:
         fullest = left_out["most_in"][0]
         first, last = (address(fullest, fullest[end]) for end in ("from_chapter", "to_chapter"))
         options = f"--from-chapter {first} --to-chapter {last}"
-        terminal.remark(f"Left out: {terminal.counted(left_out['mentions'], 'mention')}. {options} has the most.")
+        terminal.remark(f"Left out: {counted(left_out['mentions'], 'mention')}. {options} has the most.")
 
 
 def arc(

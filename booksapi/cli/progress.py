@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from booksapi.cli.terminal import counted
+from booksapi.errors import counted
 from booksapi.library.ingest.importer import Options, Outcome
 from booksapi.library.ingest.sources import Source
 from booksapi.library.library import OpenLibrary

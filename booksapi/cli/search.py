@@ -18,6 +18,7 @@ from booksapi.cli.options import (
     ToChapterOption,
 )
 from booksapi.cli.passages import show_passages
+from booksapi.errors import counted
 from booksapi.model import LARGEST_MAX_CHARS, PAGING_PARAMETERS
 
 Within = Annotated[str | None, typer.Option(help="What near means: characters, paragraph or chapter.")]
@@ -37,7 +38,7 @@ def show_other_queries(reply: dict[str, Any]) -> None:
             terminal.remark(f"{term['term']} is also spelled {', '.join(spellings)}.")
     for each in reply.get("advice", {}).get("suggestions", []):
         within = f" --within {each['within']}" if "within" in each else ""
-        terminal.remark(f"Try {each['q']}{within} ({each['total']:,} hits): {each['why']}.")
+        terminal.remark(f"Try {each['q']}{within} ({counted(each['total'], 'hit')}): {each['why']}.")
 
 
 def _show_hits(reply: dict[str, Any], exact: bool, languages: dict[str, str]) -> None:
@@ -56,7 +57,7 @@ def _show_hits(reply: dict[str, Any], exact: bool, languages: dict[str, str]) ->
 
 def _show_total(reply: dict[str, Any]) -> None:
     """Say how many hits there are, and which options show the next page."""
-    total = f"{reply['total']:,} hits."
+    total = f"{counted(reply['total'], 'hit')}."
     if reply.get("complete") is False:
         total = f"At least {total} Searched {reply['covered']}"
     rest = reply["next"]["arguments"] if reply["next"] else {}
@@ -116,7 +117,7 @@ def search(
 
 def _show_shape(reply: dict[str, Any]) -> None:
     for end in ("first", "last"):
-        terminal.print_heading(f"The {end} of {reply['total']:,} hits", reply[end]["chapter_title"])
+        terminal.print_heading(f"The {end} of {counted(reply['total'], 'hit')}", reply[end]["chapter_title"])
         terminal.print_line(address(reply[end], reply[end]["ref"]), [(reply[end]["text"], False)])
     most = max(part["total"] for part in reply["timeline"])
     terminal.print_heading("By chapter")

@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from booksapi.cli import terminal
 from booksapi.cli.library import opened, settings_for
 from booksapi.cli.options import LibraryOption
+from booksapi.errors import counted
 
 _MOST_CHARS_INDEXED_FIRST = 20_000_000  # a few seconds' work
 _WELCOME = """
@@ -69,7 +69,7 @@ def serve(
         for outcome in open_library.take_changes() if is_quick else ():
             report(outcome)
         welcome = _WELCOME.format(
-            books=terminal.counted(open_library.book_count, "book"),
+            books=counted(open_library.book_count, "book"),
             folder=open_library.folder,
             inbox=open_library.inbox_folder,
             url=url,

@@ -13,10 +13,6 @@ def printable(value: object) -> str:
     return _CONTROLS.sub("", str(value))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def remark(text: str) -> None:
     """Tell the user something that is no part of the output."""
     print(printable(text), file=sys.stderr)

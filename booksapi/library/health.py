@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from booksapi.errors import BooksApiError
+from booksapi.errors import BooksApiError, counted
 from booksapi.library.duplicates import Duplicates, likely_duplicates, sketch_of
 from booksapi.library.library import OpenLibrary
 from booksapi.library.notes.lint import file_problems
@@ -36,7 +36,7 @@ def _check_books(library: OpenLibrary) -> Iterator[Diagnosis]:
     problems = library.synchronise()
     yield from (Diagnosis(False, problem) for problem in problems)
     records = library.shelf.records()
-    yield Diagnosis(True, f"The database answers, and has indexed {len(records)} books.")
+    yield Diagnosis(True, f"The database answers, and has indexed {counted(len(records), 'book')}.")
     sketches = {}
     for book_id, record in records.items():
         try:
@@ -53,7 +53,7 @@ def _check_notes(library: OpenLibrary) -> Iterator[Diagnosis]:
     for book in library.vault.books():
         for problem in file_problems(graph.index(book)):
             yield Diagnosis(False, f"memory/{book}/{problem.path}: {problem.detail}")
-    yield Diagnosis(True, f"{len(list(graph.notes()))} notes can be read.")
+    yield Diagnosis(True, f"{counted(len(list(graph.notes())), 'note')} can be read.")
 
 
 def diagnose(settings: Settings) -> Iterator[Diagnosis]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from booksapi.errors import BadRequest, Conflict, NotFound, Unavailable
+from booksapi.errors import BadRequest, Conflict, NotFound, Unavailable, counted
 from booksapi.files import file_errors
 from booksapi.library.corrections import Correction
 from booksapi.library.editions.updates import Updater
@@ -81,7 +81,9 @@ class Housekeeper:
                 )
             if number > old.chapters:
                 raise NotFound(
-                    "chapter_not_found", f"{book_id} has {old.chapters} conversations.", "get_toc lists their numbers."
+                    "chapter_not_found",
+                    f"{book_id} has {counted(old.chapters, 'conversation')}.",
+                    "get_toc lists their numbers.",
                 )
             chapters = self._shelf.chapters(book_id, old)
             title, conversation_id = chapters[number - 1].title, _conversation_id(chapters[number - 1])

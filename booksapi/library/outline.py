@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from booksapi.errors import NotFound
+from booksapi.errors import NotFound, counted
 from booksapi.library.chapter_names import ChapterNames
 from booksapi.model import ChapterInfo, Ref
 
@@ -23,6 +23,6 @@ class Outline:
         if not 1 <= ref.paragraph <= (count := self[number].paragraphs):
             raise NotFound(
                 "ref_not_found",
-                f"There is no ref {ref}: chapter {number} has {count} paragraphs.",
+                f"There is no ref {ref}: chapter {number} has {counted(count, 'paragraph')}.",
                 "Take a ref from search or read_chapter.",
             )

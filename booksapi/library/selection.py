@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Literal, NamedTuple
 
-from booksapi.errors import BadRequest, NotFound
+from booksapi.errors import BadRequest, NotFound, counted
 from booksapi.library.book import OpenBook
 from booksapi.library.paragraph_runs import CutText, ParagraphRun, reach_within
 from booksapi.library.printed_pages import PrintedPage, find_page
@@ -185,7 +185,7 @@ class SelectedBook:
         if start > max(chapter.paragraphs, 1):
             raise NotFound(
                 "ref_not_found",
-                f"Chapter {chapter.number} has {chapter.paragraphs} paragraphs.",
+                f"Chapter {chapter.number} has {counted(chapter.paragraphs, 'paragraph')}.",
                 "Send a smaller start.",
             )
         count = _paragraphs_to_fill(max_chars, chapter)

@@ -57,7 +57,7 @@ def test_a_context_that_is_silently_cut_is_noticed_and_the_remedy_works(api, mod
     assert "OLLAMA_CONTEXT_LENGTH" in cli.run("digest", book, status=2).stderr
     assert "digest" not in api.get(f"/api/books/{book}/toc")["chapters"][0]
     cli.settings["model_context"] = 4096
-    assert cli.run("digest", book).stdout == "1 chapters digested.\n"
+    assert cli.run("digest", book).stdout == "1 chapter digested.\n"
 
 
 @pytest.mark.parametrize("refusal", [400, "✂", "Wasps come and ✂"])

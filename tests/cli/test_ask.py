@@ -44,7 +44,7 @@ def test_digest_resumes_works_in_parts_and_redoes_only_what_changed(api, model, 
     assert api.search(book, "harvest")["total"] == 0
     api.add([*ORCHARD[:2], ("Cider", [*ORCHARD[2][1], *["It ran all night. " * 200] * 3])])
     cli.settings["model_context"], before = 4000, len(model.requests)
-    assert cli.run("digest", book).stdout == "1 chapters digested.\n" and len(model.requests) - before == 4
+    assert cli.run("digest", book).stdout == "1 chapter digested.\n" and len(model.requests) - before == 4
 
 
 def test_compile_follows_the_rules_and_only_adds_to_notes_that_exist(api, model, cli):

@@ -14,6 +14,11 @@ def test_books_are_listed_and_read(cli):
     assert cli.run("read", "orchard", "2").stdout == "Windfall\n2:1 Wasps had the best of the plums.\n"
 
 
+def test_one_of_a_thing_is_in_the_singular(cli):
+    assert cli.run("search", "wasps").stderr == "1 hit.\n"
+    assert "chapter 2 has 1 paragraph." in cli.run("read", "orchard", "2:5", status=2).stderr
+
+
 def test_a_search_that_finds_nothing_advises_and_a_trace_counts(cli):
     assert "Try frost" in cli.run("search", "frots", status=1).stderr
     assert "the-orchard" in cli.run("search", "frost", "--book", "nothing", status=2).stderr

@@ -37,7 +37,7 @@ def test_options_override_and_a_folder_becomes_one_book(cli, tmp_path):
 def test_rebuild_gives_the_same_hits_and_refuses_another_library(cli, tmp_path):
     cli.imports(write(tmp_path / "a.epub", story()))
     before = cli.run("search", "frost", "--json").stdout
-    assert "1 books" in cli.run("rebuild").stdout and cli.run("search", "frost", "--json").stdout == before
+    assert "1 book from" in cli.run("rebuild").stdout and cli.run("search", "frost", "--json").stdout == before
     assert "--force" in cli.run("rebuild", "--library", tmp_path / "other", status=2).stderr
     assert "0 books" in cli.run("rebuild", "--force", "--library", tmp_path / "other").stdout
 

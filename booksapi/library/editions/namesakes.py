@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from booksapi.errors import Refused, Unavailable
+from booksapi.errors import Refused, Unavailable, counted
 from booksapi.model import Chapter, Details
 from booksapi.storage.folder.records import Record, read_text
 from booksapi.storage.folder.shelf import Shelf
@@ -143,7 +143,7 @@ def check_no_shrinking(shelf: Shelf, book_id: str, new: Record, staged: Path) ->
     if new.chars < least_chars:
         raise Refused(
             "would_shrink",
-            f"It would shrink {book_id} from {old.chapters:,} chapters and {old.chars:,} characters "
+            f"It would shrink {book_id} from {counted(old.chapters, 'chapter')} and {old.chars:,} characters "
             f"to {new.chapters:,} and {new.chars:,}.",
             remedy,
         )

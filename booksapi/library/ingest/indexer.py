@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from booksapi.errors import Conflict, Unavailable
+from booksapi.errors import Conflict, Unavailable, counted
 from booksapi.library.ingest.stored_structure import structure_of
 from booksapi.library.omnibus_files import OmnibusFiles
 from booksapi.library.positions import PositionFiles
@@ -45,12 +45,12 @@ class Indexer:
         if is_folder_a_library:
             return Conflict(
                 "other_library",
-                f"The database holds {owner.books} books of another library than the one in {self.shelf.root}.",
+                f"The database holds {counted(owner.books, 'book')} of another library than that in {self.shelf.root}.",
                 "Check BOOKSAPI_LIBRARY and BOOKSAPI_DATABASE_URL, or run `booksapi rebuild --force` to take it over.",
             )
         return Conflict(
             "library_missing",
-            f"{self.shelf.root} has no library.json, yet the database holds {owner.books} books.",
+            f"{self.shelf.root} has no library.json, yet the database holds {counted(owner.books, 'book')}.",
             "If that folder is a volume, mount it. To start afresh there, run `booksapi rebuild --force`.",
         )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from booksapi.errors import BadRequest
+from booksapi.errors import BadRequest, counted
 from booksapi.library.book import OpenBook
 from booksapi.library.catalog import Catalog
 from booksapi.library.selection import ChapterName, SelectedBook, SpoilerGuard, last_chapter_read
@@ -99,7 +99,7 @@ class CitationChecker:
             return f"the chapters are 1 to {chapters[-1]}"
         count = book.outline[chapter].paragraphs
         exists = 1 <= citation.ref.paragraph <= citation.last_paragraph <= count
-        return None if exists else f"chapter {chapter} has {count} paragraphs"
+        return None if exists else f"chapter {chapter} has {counted(count, 'paragraph')}"
 
     def _whereabouts(self, quote: str, citation: Citation, book: OpenBook) -> _Whereabouts:
         """Look for the quote, or for something like it, in the whole book."""
