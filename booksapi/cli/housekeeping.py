@@ -62,6 +62,8 @@ def edit(
         "private": private,
         "position": position,
     }
+    if not all(map(str.strip, tag or ())):
+        raise BadRequest("bad_options", "--tag adds a tag, and this one is blank.", "--untag TAG takes one away.")
     unwanted, edited = set(map(name_key, untag or ())), []
     with as_owner(library) as caller:
         with caller.view() as view:  # first, so that a wrong name changes nothing

@@ -8,6 +8,7 @@ def test_several_books_are_edited_at_once(api, cli):
         api.add(title=title, metadata="<dc:subject>Old</dc:subject><dc:subject>Kept, too</dc:subject>")
     cli.run("edit", "zenith", "nothing", "--private", status=2)
     cli.run("edit", "zenith", "ashes", "--title", "One", status=2)
+    assert "--untag" in cli.run("edit", "zenith", "--tag", "", status=2).stderr
     options = ["--series", "Mill", "--series-index", 1, "--tag", "new", "--untag", "old", "--json"]
     books = json.loads(cli.run("edit", "zenith", "ashes", *options).stdout)["books"]
     assert [(book["series_index"], book["tags"]) for book in books] == [(n, ["Kept, too", "new"]) for n in (1, 2)]
