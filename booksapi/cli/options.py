@@ -19,6 +19,11 @@ FromChapterOption = Annotated[
 ToChapterOption = Annotated[
     str | None, typer.Option(metavar="N", help="Show nothing after this chapter, BOOK-ID/N, or the stored position.")
 ]
+SpeakerOption = Annotated[str | None, typer.Option(help="In chat archives: only what user, assistant or tool said.")]
+SinceOption = Annotated[str | None, typer.Option(metavar="DATE", help="In chat archives: from this date on.")]
+UntilOption = Annotated[
+    str | None, typer.Option(metavar="DATE", help="In chat archives: up to and including this date.")
+]
 AnyBooksOption = Annotated[
     str | None, typer.Option("--book", "-b", help=f"{BOOKS_HELP} Without it, the whole library.")
 ]

@@ -13,7 +13,10 @@ from booksapi.cli.options import (
     FromChapterOption,
     JsonOption,
     LibraryOption,
+    SinceOption,
+    SpeakerOption,
     ToChapterOption,
+    UntilOption,
 )
 from booksapi.errors import counted
 
@@ -34,13 +37,17 @@ def find(
     book: AnyBooksOption = None,
     from_chapter: FromChapterOption = None,
     to_chapter: ToChapterOption = None,
+    speaker: SpeakerOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
     limit: int = 5,
     as_json: JsonOption = False,
     library: LibraryOption = None,
 ) -> None:
     """Find the passages that answer a question in plain words."""
     chapters = {"from_chapter": from_chapter, "to_chapter": to_chapter}
-    reply = ask(library, "find_passages", q=" ".join(question), book=book, limit=limit, **chapters)
+    in_chats = {"speaker": speaker, "since": since, "until": until}
+    reply = ask(library, "find_passages", q=" ".join(question), book=book, limit=limit, **chapters, **in_chats)
     if as_json:
         terminal.print_json(reply)
     else:
