@@ -3,7 +3,7 @@
     Harrow is her father [@2:3]. (contradicts [[Quill#^4f1a2c]])
     Quill is her father [@8:3]. ^4f1a2c
 
-The `^` gives a line a name that a link can lead to, as in Obsidian.
+The `^` gives a line a name that a link can lead to, as in Obsidian. It may also stand alone, under the line.
 """
 
 import hashlib
@@ -20,7 +20,7 @@ UNSUPPORTED = "(unsupported by its citation)"
 
 _LINK = r"\[\[(?P<target>[^\[\]|#\n]{0,300})(?:#\^(?P<line>[\w-]{1,40})|#[^\[\]|\n]{0,300})?(?:\|[^\[\]\n]{0,300})?\]\]"
 _MARK = re.compile(rf" ?[(（](?P<relation>{CONTRADICTS}|{COMPARE}|{SUPERSEDED_BY}) {_LINK}[)）]")
-LINE_NAME = re.compile(r"(?: |(?<=[^\x00-\x7f]))\^([\w-]{1,40})(?=[ |]*$)", re.MULTILINE | re.ASCII)
+LINE_NAME = re.compile(r"(?: |^|(?<=[^\x00-\x7f]))\^([\w-]{1,40})(?=[ |]*$)", re.MULTILINE | re.ASCII)
 # What makes a line an item of a list, a callout's title or a table's row.
 _LINE_START = re.compile(
     r"[ \t>]*(?P<opener>(?:[-*+]|\d{1,9}[.)])[ \t]+(?:\[.\] )?|\[![\w-]+\][+-]?[ \t]*|(?P<row>\|)[ \t]*)?"
@@ -28,6 +28,7 @@ _LINE_START = re.compile(
 LINE_WRAP = re.compile(r"[ \t]*(?:\r\n?|\n)[ \t>]*")
 _END_OF_A_CLAIM = re.compile(r"(?:[.!?。！？…:：；\]]|\^[\w-]+|\]\][)）])[\"'”’」』)）*_~]*$")
 _CELL_BORDER = re.compile(r"([ \t]*(?<!\\)\|[ \t]*)(?![^\[]*\]\])")
+_BLANK = re.compile(r"[\s|>]*")  # but for the borders of a table or a quotation
 _HEADING = re.compile(r"#{1,6}[ \t]")
 _BETWEEN_CHINESE = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]{2}")
 _NAME_DIGITS, _LONGEST_ENDING = 6, 60
@@ -71,6 +72,7 @@ class Claim(NamedTuple):
     start: int  # in the note's content
     written: str
     is_row: bool
+    name_below: str = ""  # one that has a line to itself, as Obsidian writes it for a table or a quotation
 
     @property
     def end(self) -> int:
@@ -79,7 +81,7 @@ class Claim(NamedTuple):
     @property
     def name(self) -> str:
         found = LINE_NAME.search(self.written)
-        return found[1] if found else ""
+        return found[1] if found else self.name_below
 
     @property
     def _without_marks(self) -> str:
@@ -115,7 +117,8 @@ class Claim(NamedTuple):
         return self.written if self.name else f"{self.written} ^{digits}"
 
     def struck_out(self) -> "Claim":
-        ending = "".join(link.written for link in self.links) + (f" ^{self.name}" if self.name else "")
+        named = LINE_NAME.search(self.written)
+        ending = "".join(link.written for link in self.links) + (f" ^{named[1]}" if named else "")
         parts = _CELL_BORDER.split(self._without_marks) if self.is_row else [self._without_marks]
         parts[::2] = [cell and f"~~{cell}~~" for cell in parts[::2]]
         return self._replace(written="".join(parts) + ending)
@@ -140,7 +143,10 @@ def claims_in(content: str) -> list[Claim]:
         # A row's marks must stand inside its last cell, or they would not be shown.
         written = content[start : line.end()].rstrip(" \t|" if is_row else None)
         last = claims[-1] if claims else None
-        if last and LINE_WRAP.fullmatch(content, last.end, start) and not _is_finished(last):
+        if named := LINE_NAME.fullmatch(written):
+            if last and _BLANK.fullmatch(content, last.end, start):
+                claims[-1] = last._replace(name_below=named[1])
+        elif last and LINE_WRAP.fullmatch(content, last.end, start) and not _is_finished(last):
             claims[-1] = last._replace(written=content[last.start : start] + written)
         else:
             claims.append(Claim(start, written, is_row))

@@ -162,3 +162,12 @@ def test_of_two_lines_that_are_alike_the_marked_one_is_settled(api):
     assert api.problem(409, "POST", f"{BOOK}/conflicts", json=sides)["code"] == "text_not_unique"
     mark(api, **sides, keep="other")
     assert content(api, "a.md") == "# Hail\n- In May.\n# Frost\n- ~~In May.~~ (superseded by [[new]])\n"
+
+
+@pytest.mark.parametrize("line", ["It came on a Tuesday\n", "> It came on a Tuesday.\n\n", "| on a Tuesday |\r\n\r\n"])
+def test_a_name_on_a_line_of_its_own_is_that_of_the_line_above(api, line):
+    api.note("the-orchard", "new.md", f"Pears.\n\n{line}^day\n", mode="replace")
+    mark(api, **CLAIMS)
+    assert "[[new#^day]]" in content(api, "old.md") and "Tuesday" in conflicts(api)[0]
+    mark(api, **CLAIMS, keep="path")
+    assert content(api, "new.md").count("^day") == 1 and conflicts(api) == []
