@@ -13,7 +13,7 @@ from typing import NamedTuple
 import yaml
 
 from booksapi.errors import BadRequest, Conflict, shown
-from booksapi.notes.links import without_code
+from booksapi.notes.links import open_fence, without_code
 from booksapi.text.front_matter import FRONT_MATTER, LINE_END, end_of_front_matter, fields_in
 from booksapi.text.labels import name_key
 
@@ -77,6 +77,8 @@ def headings_in(content: str) -> list[NoteHeading]:
 
 def _with_section_added(content: str, section: str, lines: str) -> str:
     heading = section if section.startswith("#") else f"## {section}"
+    if fence := open_fence(content):  # or the heading would be part of the code
+        content = appended(content, _with_line_ends_of(content, f"{fence}\n"))
     blank_line = "\n" if content.strip() else ""
     return appended(content, _with_line_ends_of(content, f"{blank_line}{heading}\n") + lines)
 

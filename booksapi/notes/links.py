@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 from booksapi.notes.file_kinds import NOTE_SUFFIXES, is_attachment
 
 _CODE = re.compile(
-    r"^ {0,3}(`{3,}|~{3,}).*?(?:^ {0,3}\1|\Z)"  # a fenced block, which may be left open
+    r"^ {0,3}(?P<fence>`{3,}|~{3,}).*?(?:^ {0,3}(?P=fence)|(?P<open>\Z))"  # a fenced block, which may be left open
     r"|`[^`\n]+`",  # a span
     re.DOTALL | re.MULTILINE,
 )
@@ -59,6 +59,11 @@ def without_code(text: str) -> str:
     if "`" not in text and "~~~" not in text:
         return text
     return _CODE.sub(lambda code: " " * len(code[0]), text)
+
+
+def open_fence(text: str) -> str:
+    """Give the fence of a block of code that the text ends in without closing it, if there is one."""
+    return next((code["fence"] for code in _CODE.finditer(with_newlines(text)) if code["open"] is not None), "")
 
 
 def _links_to_files(text: str) -> Iterator[NoteLink]:

@@ -102,6 +102,14 @@ def test_an_edit_leaves_the_rest_as_typed(shared_notes, newline, changes, old, n
     assert notes.text("a.md") == typed.replace(old, new).replace("\n", newline)
 
 
+@pytest.mark.parametrize("fence", ["```", "~~~~"])
+def test_a_new_section_does_not_fall_into_code_that_was_left_open(notes, fence):
+    notes.write("a.md", f"{fence}\nx = 1")
+    for line in ("One.", "Two."):
+        notes.edit("a.md", section="Clues", content=line)
+    assert notes.text("a.md") == f"{fence}\nx = 1\n{fence}\n\n## Clues\nOne.\nTwo.\n"
+
+
 def test_an_edit_that_does_not_fit_changes_nothing(notes, api):
     notes.write("a.md", "---\na: [1\n---\npear pear")
     notes.write("b.md", "taken")
