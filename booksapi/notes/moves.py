@@ -1,12 +1,13 @@
-"""Moving a note, and mending the links that the move would break."""
+"""Moving a note or copying from one, and mending the links that this would break."""
 
 import posixpath
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from booksapi.errors import BadRequest
 from booksapi.notes.graph import Graph
-from booksapi.notes.links import NoteLink, attachment_links_in, is_relative
+from booksapi.notes.links import NoteLink, attachment_links_in, is_relative, links_in
 from booksapi.notes.note import Note, stem_of
 from booksapi.notes.transaction import NoteTransaction
 from booksapi.text.labels import name_key
@@ -50,6 +51,24 @@ def _with_targets(content: str, targets: dict[NoteLink, str]) -> str:
         pieces += [content[position : link.start], link.spelled(targets[link])]
         position = link.end
     return "".join(pieces) + content[position:]
+
+
+def _is_from_folder(link: NoteLink, folder: Path) -> bool:
+    """Tell whether a link is a path from this folder on disk, which holds the link's note."""
+    is_below = link.is_markdown and not link.target.startswith("/") and "../" not in link.target
+    return is_relative(link.target) or (is_below and posixpath.isfile(folder / link.target))
+
+
+def as_copied_to(destination: Note, text: str, source: Note, graph: Graph) -> str:
+    """Rewrite the links in some of a note's text, so that they lead to the same files from another note."""
+    if _folder_of(source) == _folder_of(destination):
+        return text
+    targets = {}
+    for link in [*links_in(text), *attachment_links_in(text)]:
+        linked = graph.resolve(link.target, source.book, source.path) if link.is_markdown else None
+        if _is_from_folder(link, graph.folder_of(source)) or (linked and _is_path_to(linked, source, link)):
+            targets[link] = _relative_target(destination, _path_from(source, link.target), _keeps_dot(link))
+    return _with_targets(text, targets)
 
 
 class _LinkMender:
@@ -102,12 +121,8 @@ class _LinkMender:
     def _attachment_targets(self) -> dict[NoteLink, str]:
         """Keep the moved note's pictures and other files, where it names them by a path from its folder."""
         folder = self._before.folder_of(self._note)
-        targets = {}
-        for link in attachment_links_in(self._note.content):
-            is_below = link.is_markdown and not link.target.startswith("/") and "../" not in link.target
-            if is_relative(link.target) or (is_below and posixpath.isfile(folder / link.target)):
-                targets[link] = self._from_new_folder(link, _keeps_dot(link))
-        return targets
+        links = [link for link in attachment_links_in(self._note.content) if _is_from_folder(link, folder)]
+        return {link: self._from_new_folder(link, _keeps_dot(link)) for link in links}
 
     def sources(self) -> list[Note]:
         """List the other notes that link to the one that is moved."""
@@ -122,9 +137,8 @@ class _LinkMender:
         for link in source.links:
             target = self._before.resolve(link.target, source.book, source.path)
             if target is None:
-                if changes_folder and is_relative(
-                    link.target
-                ):  # to a note not yet written, or one the caller cannot see
+                # It leads to a note that is not yet written, or that the caller cannot see.
+                if changes_folder and is_relative(link.target):
                     targets[link] = self._from_new_folder(link, needs_dot=True)  # so the next move knows it too
             elif (is_moved or target.address == self._note.address) and not self._still_fits(link, source, target):
                 targets[link] = self._new_target(link, source, target)

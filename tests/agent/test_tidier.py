@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.support.callers import new_key
-from tests.support.epubs import write
+from tests.support.epubs import PNG, write
 
 BOOK = "the-orchard"
 NOTES = {
@@ -120,3 +120,15 @@ def test_a_line_that_runs_on_from_a_filed_entry_is_filed_alone(api, cli):
     for line in ("Ida rang", "Ida wrote", "Ida came"):
         api.note(BOOK, "2026-03-15.md", line, mode="append")
         assert f"2026-03-15: {line}\n" in cli.run("tidy").stdout
+
+
+def test_the_links_of_a_filed_entry_lead_where_they_did(api, cli):
+    write(api.library.folder / f"memory/{BOOK}/journal/leaf one.png", PNG)
+    links = "![](leaf%20one.png) [then](2026-03-14) [[../frost]] [[frost]] [web](https://example.org/a.md)"
+    api.note(BOOK, "journal/2026-03-15.md", f"Ida drew {links}")
+    cli.run("tidy")
+    assert links in content(api, "journal/2026-03-15.md")
+    assert "![](../journal/leaf%20one.png) [then](../journal/2026-03-14) [[../frost]]" in content(api, "people/Ida.md")
+    assert "[then](journal/2026-03-14) [[./frost]] [[frost]] [web](https://example.org/a.md)" in content(
+        api, "frost.md"
+    )

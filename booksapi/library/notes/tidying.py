@@ -17,6 +17,7 @@ from booksapi.notes.conflicts import ConflictWriter, Side, marked_pairs
 from booksapi.notes.edits import with_section_extended
 from booksapi.notes.graph import Graph
 from booksapi.notes.jottings import JOURNAL_SECTION, Jotting, is_journal, jottings_in
+from booksapi.notes.moves import as_copied_to
 from booksapi.notes.note import Note, path_to_link
 from booksapi.notes.transaction import NoteTransaction
 from booksapi.text.labels import name_key
@@ -176,10 +177,11 @@ class Tidying:
 
     def file(self, filing: Filing, subjects: Sequence[Note]) -> None:
         """Add an entry, word for word, to these notes."""
-        jotting = filing.jotting
+        jotting, graph = filing.jotting, Graph(self._library.vault, [self._book], may_be_stale=True)
         with self._finishing(filing) as transaction:
             for subject in filter(None, (transaction.find(self._book, each.path) for each in subjects)):
-                line = f"- {jotting.date}: {jotting.text} ({_link_back(jotting.note, subject)})"
+                text = as_copied_to(subject, jotting.text, jotting.note, graph)
+                line = f"- {jotting.date}: {text} ({_link_back(jotting.note, subject)})"
                 content, _ = with_section_extended(subject.content, JOURNAL_SECTION, line)
                 transaction.write(self._book, subject.path, content, action=_ACTION)
 
