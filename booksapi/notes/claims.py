@@ -66,6 +66,12 @@ def unwrapped(text: str) -> str:
     return LINE_WRAP.sub(joint, text)
 
 
+def without_line_names(text: str) -> str:
+    """Take out the names of a text's lines. What looks like one in code stays."""
+    prose = without_code(text)
+    return LINE_NAME.sub(lambda name: "" if prose.startswith(name[0], name.start()) else name[0], text)
+
+
 class Claim(NamedTuple):
     """A claim as it is written, without what makes it an item of a list or a row of a table."""
 

@@ -5,7 +5,7 @@ that only read a note's text.
 """
 
 from booksapi.notes.citations import CITATION_BRACKETS, Citation, citations_in
-from booksapi.notes.claims import LINE_NAME, UNSUPPORTED
+from booksapi.notes.claims import UNSUPPORTED, without_line_names
 from booksapi.notes.conflicts import MarkedPair, Side
 from booksapi.notes.file_kinds import NOTE_SUFFIXES
 from booksapi.notes.jottings import JOURNAL_SECTION
@@ -18,7 +18,6 @@ from booksapi.notes.transaction import Mode
 __all__ = [
     "CITATION_BRACKETS",
     "JOURNAL_SECTION",
-    "LINE_NAME",
     "MAX_NOTE_BYTES",
     "NOTE_SUFFIXES",
     "UNSUPPORTED",
@@ -34,4 +33,5 @@ __all__ = [
     "path_for",
     "quotes_in",
     "text_of_note",
+    "without_line_names",
 ]

@@ -12,7 +12,15 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from booksapi.errors import BooksApiError
-from booksapi.library.notes import CITATION_BRACKETS, LINE_NAME, Citation, Note, citations_in, links_in, path_for
+from booksapi.library.notes import (
+    CITATION_BRACKETS,
+    Citation,
+    Note,
+    citations_in,
+    links_in,
+    path_for,
+    without_line_names,
+)
 from booksapi.library.notes.reader import LinkedNote
 from booksapi.web.pages.calls import ask, caller, unguarded
 from booksapi.web.pages.layout import address
@@ -114,7 +122,7 @@ _PARSER.inline.ruler.before("link", "link_or_citation", _link_or_citation)
 
 def rendered(note: Note, targets: Mapping[str, str], wrong: Collection[Citation | None]) -> Markup:
     """Render a note's body. `targets` has the address that each link leads to, where it leads anywhere."""
-    body = LINE_NAME.sub("", note.body)
+    body = without_line_names(note.body)
     if body.lstrip().startswith(f"# {note.title}"):  # the page shows the title itself
         body = body.lstrip().partition("\n")[2]
     tokens = tokens_of(_PARSER, body, 2, {"note": note, "targets": targets, "wrong": wrong})
