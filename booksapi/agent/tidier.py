@@ -86,7 +86,7 @@ class Tidier:
     def __init__(self, library: OpenLibrary, most_calls: int, is_dry_run: bool) -> None:
         self._library = library
         self._model = UserModel(library.settings)
-        self._calls_left = most_calls
+        self._most_calls = self._calls_left = most_calls
         self._is_dry_run = is_dry_run
         self._most_tokens = library.settings.model_context // _PARTS_OF_A_CONTEXT
         self.has_more = False
@@ -126,15 +126,18 @@ class Tidier:
             reason = one_line(verdict.reason)[:_LONGEST_REASON]
             yield TidyFinding("unsupported", _note_of(cited), f"{cited.side.text} ({reason})")
 
-    def _compare(self, tidying: Tidying, comparison: Comparison) -> Iterator[TidyFinding]:
-        """Hold each batch of a note's claims against itself, its later batches, and the closest of the related."""
-        own, pairs = _in_batches(comparison.own, self._most_tokens), []
+    def _lists_to_compare(self, comparison: Comparison) -> list[list[Side]]:
+        """Put each batch of a note's claims with the closest of the related, and with each of its later batches."""
+        own = _in_batches(comparison.own, self._most_tokens)
         related = _in_batches(comparison.related, self._most_tokens)[0]
-        for at, batch in enumerate(own):
-            for against in [related, *own[at + 1 :]]:
-                sides = dict(enumerate([*batch, *against], 1))
-                reply = self._ask(_numbered(list(map(_as_line, sides.values()))), _COMPARING, _Contradictions)
-                pairs += [(sides[a], sides[b]) for a, b in reply.pairs if a in sides and b in sides]
+        return [[*batch, *against] for at, batch in enumerate(own) for against in [related, *own[at + 1 :]]]
+
+    def _compare(self, tidying: Tidying, comparison: Comparison) -> Iterator[TidyFinding]:
+        pairs = []
+        for claims in self._lists_to_compare(comparison):
+            reply = self._ask(_numbered(list(map(_as_line, claims))), _COMPARING, _Contradictions)
+            sides = dict(enumerate(claims, 1))
+            pairs += [(sides[a], sides[b]) for a, b in reply.pairs if a in sides and b in sides]
         for one, other in tidying.mark(comparison, pairs):
             yield TidyFinding("conflict", str(one.note.address), f"{one.text} ↔ {other.note.path}: {other.text}")
 
@@ -149,7 +152,12 @@ class Tidier:
         for note in tidying.passed_over():
             yield TidyFinding("skipped", str(note.address), "It is not sound UTF-8. Save it as that to have it tidied.")
         for chore in tidying.chores():
-            if self._calls_left <= 0:
+            calls = len(self._lists_to_compare(chore)) if isinstance(chore, Comparison) else 1
+            if calls > self._most_calls:
+                detail = f"Comparing its claims takes {calls:,} calls. Raise --max-steps, or split the note."
+                yield TidyFinding("skipped", _note_of(chore), detail)
+                continue
+            if calls > self._calls_left:
                 self.has_more = True
                 return
             calls_left = self._calls_left

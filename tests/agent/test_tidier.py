@@ -132,3 +132,12 @@ def test_the_links_of_a_filed_entry_lead_where_they_did(api, cli):
     assert "[then](journal/2026-03-14) [[./frost]] [[frost]] [web](https://example.org/a.md)" in content(
         api, "frost.md"
     )
+
+
+def test_a_long_note_does_not_take_a_run_past_its_steps(api, model, cli):
+    api.note("_personal", "long.md", "".join(f"Tree {n} stands by the wall, and bore well.\n" for n in range(300)))
+    cli.settings["model_context"], model.script[:] = 8000, ['{"pairs": []}']
+    skipped = cli.run("tidy", "_personal", "--max-steps", 2).stdout
+    calls = int(re.search(r"^skipped\t_personal/long.md\t.* (\d+) calls", skipped)[1])
+    assert model.requests == []
+    assert cli.run("tidy", "_personal", "--max-steps", calls).stdout == "" and len(model.requests) == calls
