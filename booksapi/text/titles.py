@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 
 from booksapi.text.characters import fold
 from booksapi.text.normal_form import one_line
@@ -20,13 +21,18 @@ _SECTION = re.compile(
     r"(?:(?:section|sec\.?|chapter|appendix|§|第) ?)?(?P<number>(?:\d+|[a-z])(?:\.\d+)+)(?: ?[节章]|\.)?"
 )
 _MERE_NUMBER = re.compile(r" (?:\S+ )?\d+ (?:\S )?")
-_LONGEST_MERE_NUMBER = 29
+_LONGEST_MERE_NUMBER, _MOST_TOKENS_OF_A_MERE_NUMBER = 29, 3
+
+
+def _split(title: str) -> list[str]:
+    """Cut a title into its folded words, numerals and Chinese characters."""
+    return _TOKEN.findall(fold(unicodedata.normalize("NFKC", title)))
 
 
 def _tokens(title: str) -> str:
     """Write a title's folded words and characters between spaces, with every numeral in digits."""
     written = " "
-    for token in _TOKEN.findall(fold(unicodedata.normalize("NFKC", title))):
+    for token in _split(title):
         value = number_of(token)
         written += f"{token if value is None else value} "
     return written
@@ -60,9 +66,11 @@ def _section_number(folded: str) -> str | None:
     return found["number"] if found else None
 
 
+@lru_cache(maxsize=10_000)  # it is asked for every hit that is shown
 def is_mere_number(title: str) -> bool:
     """Tell whether a title, such as "Scene II" or 第三章, numbers its chapter without naming it."""
-    return len(title) <= _LONGEST_MERE_NUMBER and bool(_MERE_NUMBER.fullmatch(_tokens(title)))
+    is_short = len(title) <= _LONGEST_MERE_NUMBER and len(_split(title)) <= _MOST_TOKENS_OF_A_MERE_NUMBER
+    return is_short and bool(_MERE_NUMBER.fullmatch(_tokens(title)))
 
 
 def is_label(name: str) -> bool:

@@ -32,7 +32,7 @@ class _Sounds(NamedTuple):
     """The sounds of each Han character, and the codes of the characters that have each sound."""
 
     by_character: dict[str, set[str]]
-    codes_by_sound: dict[str, list[int]]
+    codes_by_sound: dict[str, NDArray[np.intp]]
 
 
 @cache
@@ -56,7 +56,7 @@ def _sounds() -> _Sounds:
         for sound in map(_sound_of, readings.split(",")[:_READINGS_PER_CHARACTER]):
             by_character[chr(code)].add(sound)
             codes_by_sound[sound].append(code)
-    return _Sounds(dict(by_character), dict(codes_by_sound))
+    return _Sounds(dict(by_character), {sound: np.array(codes) for sound, codes in codes_by_sound.items()})
 
 
 def sounds_like(character: str) -> NDArray[np.bool_]:
