@@ -85,6 +85,7 @@ def ask(
     from booksapi.agent.dialogue import Budget, Dialogue
     from booksapi.agent.endpoint import UserModel
     from booksapi.agent.outside_tools import outside_tools
+    from booksapi.library.notes import citations_in
 
     if to_chapter and not book:
         raise BadRequest("bad_options", "--to-chapter is a chapter of one book.", "Add --book.")
@@ -95,6 +96,8 @@ def ask(
         dialogue = Dialogue(model, toolbox, Budget(max_steps, max_tokens), tools)
         for asked in chain([question], _follow_ups()):
             _show(answer := dialogue.ask(asked))
+            if not (answer.unverified or any(citations_in(answer.text))):
+                terminal.remark("The answer cites nothing, so it may be made up.")
             is_unverified |= bool(answer.unverified)
             if save:
                 with open_library.view() as view:

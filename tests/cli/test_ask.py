@@ -29,6 +29,12 @@ def test_ask_shows_its_steps_follows_up_and_saves_a_cited_note(api, model, cli):
     assert "[@1:2]" in note and "model: scripted" in note
 
 
+@pytest.mark.parametrize(("answer", "is_doubted"), [(TRUE, False), ("On a Friday.", True)])
+def test_an_answer_that_cites_nothing_is_called_doubtful(api, model, cli, answer, is_doubted):
+    model.script.append(answer)
+    assert ("cites nothing" in cli.run("ask", "When was the frost?", "--book", api.add()).stderr) == is_doubted
+
+
 def test_nothing_is_sent_until_a_model_is_set(cli):
     assert "BOOKSAPI_MODEL_URL" in cli.run("ask", "When?", status=2).stderr
 
