@@ -8,11 +8,19 @@ from itertools import chain, count, filterfalse
 from booksapi.text.characters import fold
 from booksapi.text.normal_form import one_line
 
+_LONGEST_CACHED = 200  # a caller may send text of any length as a name
 
-@lru_cache(maxsize=20_000)
+
+def _folded(name: str) -> str:
+    return fold(one_line(name))
+
+
+_cached_folded = lru_cache(maxsize=20_000)(_folded)
+
+
 def name_key(name: str) -> str:
     """Give what two spellings of one name have in common, whatever their case, accents and Chinese forms."""
-    return fold(one_line(name))
+    return _cached_folded(name) if len(name) <= _LONGEST_CACHED else _folded(name)
 
 
 def has_label(asked: str, labels: Iterable[str]) -> bool:
