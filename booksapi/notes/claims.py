@@ -20,7 +20,7 @@ UNSUPPORTED = "(unsupported by its citation)"
 
 _LINK = r"\[\[(?P<target>[^\[\]|#\n]{0,300})(?:#\^(?P<line>[\w-]{1,40})|#[^\[\]|\n]{0,300})?(?:\|[^\[\]\n]{0,300})?\]\]"
 _MARK = re.compile(rf" ?[(（](?P<relation>{CONTRADICTS}|{COMPARE}|{SUPERSEDED_BY}) {_LINK}[)）]")
-LINE_NAME = re.compile(r"(?: |^|(?<=[^\x00-\x7f]))\^([\w-]{1,40})(?=[ |]*$)", re.MULTILINE | re.ASCII)
+LINE_NAME = re.compile(r"(?: |^|(?<=\r|[^\x00-\x7f]))\^([\w-]{1,40})(?=[ |]*(?:\r|$))", re.MULTILINE | re.ASCII)
 # What makes a line an item of a list, a callout's title or a table's row.
 _LINE_START = re.compile(
     r"[ \t>]*(?P<opener>(?:[-*+]|\d{1,9}[.)])[ \t]+(?:\[.\] )?|\[![\w-]+\][+-]?[ \t]*|(?P<row>\|)[ \t]*)?"

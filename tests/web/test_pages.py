@@ -4,6 +4,7 @@ import json
 import re
 
 import jinja2
+import pytest
 from jinja2 import nodes
 
 from booksapi.web.pages import asking, faults
@@ -107,7 +108,9 @@ def test_an_emptied_field_takes_its_detail_away(api):
     assert "series" not in api.get(url)
 
 
-def test_a_notes_page_hides_the_names_of_its_lines_but_not_their_like_in_code(api):
-    api.note(book := api.add(), "a.md", "One. ^first\n\n> Two.\n\n^second\n\n```\nx ^2\n^start\n```")
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_notes_page_hides_the_names_of_its_lines_but_not_their_like_in_code(api, newline):
+    text = "One. ^first\n\n> Two.\n\n^second\n\n```\nx ^2\n^start\n```"
+    api.note(book := api.add(), "a.md", text.replace("\n", newline))
     html = api.call("GET", f"/book/{book}/notes/a.md").text
     assert "One.</p>" in html and "^second" not in html and "x ^2\n^start" in html
