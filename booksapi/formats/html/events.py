@@ -47,11 +47,11 @@ class PageEvents:
     """Decides what each element does to the text. lxml's parser calls `start`, `data`, `end` and `close`."""
 
     def __init__(self, name: str, is_web_page: bool) -> None:
-        self.page = Document()
+        self._page = Document()
         self.authors: list[str] = []
         self._name = name
         self._is_web_page = is_web_page
-        self._run = RunWriter(self.page)
+        self._run = RunWriter(self._page)
         self._open: list[_OpenElement] = []
         # How many elements are open: inside one that is not read, of <pre>, and of <p>.
         self._unread_depth = self._pre_depth = self._paragraph_depth = 0
@@ -71,7 +71,7 @@ class PageEvents:
                 f"The tags in {self._name} are nested deeper than the limit of {MAX_NESTING:,}.",
                 "Get the book from another source.",
             )
-        if len(self.page.lines) > MAX_BOOK_LINES:
+        if len(self._page.lines) > MAX_BOOK_LINES:
             raise too_long()
         if tag == "p" and not attributes and self._start_plain_paragraph():
             return
@@ -118,7 +118,7 @@ class PageEvents:
         if element is _PLAIN_PARAGRAPH and self._end_plain_paragraph():
             return
         if self._is_in_title:
-            self.page.title = self.page.title or one_line("".join(self._title_pieces))
+            self._page.title = self._page.title or one_line("".join(self._title_pieces))
             self._is_in_title, self._title_pieces = False, []
         if self._unread_depth:
             self._unread_depth -= 1
@@ -136,9 +136,12 @@ class PageEvents:
             self._end_block(element.tag)
 
     def close(self) -> Document:
+        """Hand the page over, and let go of it: lxml's parser is freed only by a collection, and this with it."""
         self._is_after_drop_cap = False
         self._end_block("body")
-        return self.page
+        page = self._page
+        del self._page, self._run
+        return page
 
     def _needs_the_long_way(self) -> bool:
         return bool(self._unread_depth or self._pre_depth or self._is_after_drop_cap or self._run.has_pending)
@@ -163,7 +166,7 @@ class PageEvents:
         text = one_line(run.pieces[0]) if run.pieces[0].isprintable() else ""
         if not text:
             return False
-        self.page.lines.append(Line(text, kind=run.blocks.kind))
+        self._page.lines.append(Line(text, kind=run.blocks.kind))
         run.start_afresh()
         self._paragraph_depth -= 1
         return True
@@ -177,12 +180,12 @@ class PageEvents:
         if tag == "a" and "href" in attributes:
             self._start_link(attributes["href"], is_marker=role is InlineRole.NOTE_MARKER)
         if tag in ("a", "link") and "href" in attributes and (way := links.way_of(attributes)):
-            self.page.neighbours.setdefault(way, attributes["href"])
+            self._page.neighbours.setdefault(way, attributes["href"])
         elif tag == "meta":
             self.authors.append(links.author_in(attributes))
 
     def _start_link(self, address: str, is_marker: bool) -> None:
-        self.page.links[address.partition("#")[0]] = None
+        self._page.links[address.partition("#")[0]] = None
         pieces = self._run.pieces
         # Two links that touch are two words; one link in two pieces is not.
         touches_a_link = self._just_ended == "a" and pieces and re.search("[A-Za-z]$", pieces[-1])
@@ -280,7 +283,7 @@ class PageEvents:
     def _add_picture(self, attributes: Mapping[str, str]) -> None:
         """Pin a picture, and keep its alternative text: in the sentence if it stands for a word, else as a caption."""
         alternative = one_line(attributes.get("alt", ""))
-        self.page.has_pictures = True
+        self._page.has_pictures = True
         pieces, around = self._run.pieces, self._open[-_ELEMENTS_OF_CONTEXT:]
         is_in_marker = any(element.role is InlineRole.NOTE_MARKER for element in around)
         is_in_cell = any(element.tag in ("td", "th") for element in around)

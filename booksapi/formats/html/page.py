@@ -1,6 +1,7 @@
 """An HTML or XHTML page read into lines."""
 
 import re
+from typing import cast
 
 from lxml import etree
 
@@ -15,20 +16,20 @@ _LANGUAGE = re.compile(r"""<html[^<>]*\blang=["']?([\w-]+)""", re.IGNORECASE)
 _CHARS_SEARCHED_FOR_LANGUAGE = 5000
 
 
-def _parsed(text: str, name: str, repairs: Repairs, is_web_page: bool) -> PageEvents:
-    events = PageEvents(name, is_web_page)
+def _parsed(text: str, name: str, repairs: Repairs, events: PageEvents) -> Document:
     parser = etree.HTMLParser(target=events, encoding="utf-8", huge_tree=True)  # type: ignore[call-overload]
-    etree.fromstring(b"<html>" + as_html(text, name, repairs).encode(), parser)
-    return events
+    # With a target, the parser gives what that target's `close` returns.
+    return cast(Document, etree.fromstring(b"<html>" + as_html(text, name, repairs).encode(), parser))
 
 
 def read_page(text: str, name: str, repairs: Repairs) -> Document:
     """Read the HTML or XHTML of a book."""
-    return _parsed(text, name, repairs, is_web_page=False).page
+    return _parsed(text, name, repairs, PageEvents(name, is_web_page=False))
 
 
 def read_html(text: str, name: str, repairs: Repairs) -> tuple[Document, Details]:
     """Read an HTML file that is a document by itself, without its site's navigation, and the details that it gives."""
-    events = _parsed(text, name, repairs, is_web_page=True)
+    events = PageEvents(name, is_web_page=True)
+    page = _parsed(text, name, repairs, events)
     language = _LANGUAGE.search(text[:_CHARS_SEARCHED_FOR_LANGUAGE])
-    return events.page, Details(events.page.title, distinct(events.authors), language[1] if language else "")
+    return page, Details(page.title, distinct(events.authors), language[1] if language else "")

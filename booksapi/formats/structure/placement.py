@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -50,6 +49,14 @@ class _InkMap(NamedTuple):
     points: list[TextPoint]  # the place after each count of ink, from none to all
 
 
+def _ink_map_of(placed: Placed) -> _InkMap:
+    points = [placed.start]
+    for ref, text in zip(placed.refs, placed.joined.paragraphs, strict=True):
+        points += [TextPoint(ref, found.end()) for found in _INK.finditer(text)]
+    line_starts = list(accumulate(map(ink_of, placed.joined.pieces), initial=0))
+    return _InkMap([line.number for line in placed.joined.lines], line_starts, points)
+
+
 class Placement:
     """Finds the paragraph for any line of a book. Some lines are in none: they were a title, or a running head."""
 
@@ -61,7 +68,7 @@ class Placement:
                 self.all.append(Placed(joined, Ref(number, paragraph)))
                 paragraph += len(joined.paragraphs)
         self._first_lines = [placed.joined.lines[0].number for placed in self.all]
-        self._ink_map = lru_cache(maxsize=1)(self._make_ink_map)  # spots come in order, many to a paragraph
+        self._last_ink_map: tuple[Placed, _InkMap] | None = None
 
     def _place_at_or_before(self, line: int) -> int:
         return bisect_right(self._first_lines, line) - 1
@@ -81,13 +88,11 @@ class Placement:
         place = self._place_at_or_before(line) + 1
         return self.all[place] if place < len(self.all) else None
 
-    def _make_ink_map(self, place: int) -> _InkMap:
-        placed = self.all[place]
-        points = [placed.start]
-        for ref, text in zip(placed.refs, placed.joined.paragraphs, strict=True):
-            points += [TextPoint(ref, found.end()) for found in _INK.finditer(text)]
-        line_starts = list(accumulate(map(ink_of, placed.joined.pieces), initial=0))
-        return _InkMap([line.number for line in placed.joined.lines], line_starts, points)
+    def _ink_map(self, placed: Placed) -> _InkMap:
+        """Make a paragraph's map, unless it was the last. Spots come in order, many to a paragraph."""
+        if self._last_ink_map is None or self._last_ink_map[0] is not placed:
+            self._last_ink_map = placed, _ink_map_of(placed)
+        return self._last_ink_map[1]
 
     def point_of(self, spot: Spot) -> TextPoint | None:
         """Find a spot in its paragraph. One in no paragraph is at the start of the next, if there is a next."""
@@ -97,7 +102,7 @@ class Placement:
             return following.start if following else None
         if spot == Spot(placed.joined.lines[0].number):
             return placed.start
-        line_numbers, line_starts, points = self._ink_map(self._place_at_or_before(spot.line))
+        line_numbers, line_starts, points = self._ink_map(placed)
         at = bisect_right(line_numbers, spot.line) - 1
         is_kept = line_numbers[at] == spot.line
         ink = min(line_starts[at] + spot.ink, line_starts[at + 1]) if is_kept else line_starts[at + 1]
