@@ -14,7 +14,7 @@ import numpy as np
 
 from booksapi.errors import Unavailable
 from booksapi.files import UNFINISHED_PREFIX, file_errors, locked
-from booksapi.library.positions import BLOCK_CHARS, PositionFiles, TextKey, text_key, title_and_text_arrays
+from booksapi.library.positions import PositionFiles, TextKey, text_key, title_and_text_arrays
 from booksapi.model import BookInfo
 from booksapi.search.index import index_version
 from booksapi.search.match.block import Block
@@ -22,8 +22,10 @@ from booksapi.search.match.omnibus import Omnibus
 from booksapi.storage.array_files import read_arrays, write_arrays
 from booksapi.storage.mapped_files import read_ahead
 
+# Less than a book's block may hold, since an omnibus is made again whenever one of its members changes.
+_OMNIBUS_CHARS = 6_000_000
 # An omnibus is a second copy of its books' positions, which fewer or longer books than these would not repay.
-_FEWEST_IN_LIBRARY, _FEWEST_MEMBERS, _LONGEST_MEMBER = 50, 16, BLOCK_CHARS // 4
+_FEWEST_IN_LIBRARY, _FEWEST_MEMBERS, _LONGEST_MEMBER = 50, 16, _OMNIBUS_CHARS // 4
 _SECONDS_UNTIL_COLD = 30
 
 
@@ -50,11 +52,11 @@ def _read(path: Path) -> _Memberships:
 
 
 def _blockfuls(books: Sequence[BookInfo]) -> Iterator[list[BookInfo]]:
-    """Group books to fill a block each. The last few are left until more have come."""
+    """Group books to fill an omnibus each. The last few are left until more have come."""
     group: list[BookInfo] = []
     chars = 0
     for book in books:
-        if chars + book.chars > BLOCK_CHARS:
+        if chars + book.chars > _OMNIBUS_CHARS:
             yield group
             group, chars = [], 0
         group.append(book)

@@ -22,8 +22,8 @@ from booksapi.storage.folder.shelf import Shelf
 from booksapi.storage.postgres.database import being_rebuilt
 from booksapi.text.characters import PARAGRAPH_BREAK
 
-# Large enough that a long novel is a few blocks, and small enough that making one takes little memory.
-BLOCK_CHARS = 6_000_000
+# Each block adds to the time of every search, so even a very long novel is one. Making a full one takes about 300 MB.
+BLOCK_CHARS = 12_000_000
 # Linux allows a process 65,530 maps, and each open book takes about 15 kB.
 _MOST_OPEN_BOOKS = 10_000
 _NAME_DIGITS = 16
