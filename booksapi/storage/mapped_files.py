@@ -26,10 +26,12 @@ _SHARE_WORTH_LETTING_GO = 1 / 2  # less stays mapped, or it would go at every lo
 
 _maps: weakref.WeakValueDictionary[int, ctypes.Array[ctypes.c_char]] = weakref.WeakValueDictionary()  # by address
 _maps_lock = threading.Lock()
+_bytes_ever_mapped = 0
 
 
 def map_file(path: Path) -> memoryview:
     """Map a file for as long as any part of it is in use, even if it is deleted. Raises ValueError if it is empty."""
+    global _bytes_ever_mapped
     with path.open("rb") as file:
         size = os.fstat(file.fileno()).st_size
         if not size:
@@ -41,6 +43,7 @@ def map_file(path: Path) -> memoryview:
     weakref.finalize(mapped, _libc.munmap, address, size).atexit = False
     with _maps_lock:
         _maps[address] = mapped
+        _bytes_ever_mapped += size
     return memoryview(mapped).toreadonly()
 
 
@@ -77,6 +80,8 @@ class PageLimit:
 
     def enforce(self, most_growth: int) -> None:
         """Let go of the pages that have been used, if the process has grown by more than so many bytes."""
+        if _bytes_ever_mapped <= most_growth:  # a small library may be held whole, which spares asking the system
+            return
         faults = _page_faults()
         # A fork starts the count again.
         if abs(faults - self._faults_at_last_look) < _FAULTS_BETWEEN_LOOKS:
