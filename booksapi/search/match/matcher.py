@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from booksapi.model import Ref
 from booksapi.search.match.block import Block, Stretch
 from booksapi.search.match.scope import Scope, count_forms
-from booksapi.search.match.spans import NOWHERE, Positions, Spans, changes, outermost, united
+from booksapi.search.match.spans import NOWHERE, Positions, Spans, changes, indices_in, outermost, united
 from booksapi.search.query import Query, Term, Within
 
 _FAR = 2**31 - 1  # the greatest distance that a position's type holds
@@ -103,13 +103,9 @@ def _roughly_near(matches: Spans, rare: Spans, within: int) -> Spans:
 
     The matches' ends must be sorted, as they are for a term with one pattern.
     """
-    # Each occurrence keeps a range of the matches, which starts no earlier than the previous one's ended.
+    first = matches.ends.searchsorted(rare.starts - within)
     beyond = matches.starts.searchsorted(rare.ends + within, "right")
-    previous_beyond = np.concatenate([[0], beyond[:-1]])
-    first = np.maximum(matches.ends.searchsorted(rare.starts - within), previous_beyond)
-    sizes = np.maximum(beyond - first, 0)
-    kept_before = sizes.cumsum() - sizes
-    return matches.only(np.repeat(first - kept_before, sizes) + np.arange(sizes.sum()))
+    return matches.only(indices_in(first, beyond))
 
 
 def _in_company(

@@ -40,6 +40,17 @@ def changes(values: NDArray[np.integer]) -> NDArray[np.bool_]:
     return differs
 
 
+def indices_in(firsts: NDArray[np.intp], beyonds: NDArray[np.intp]) -> NDArray[np.intp]:
+    """List once each index that is in any of some ranges. They may overlap, but must be sorted by both ends."""
+    previous_beyonds = np.concatenate([[0], beyonds[:-1]])
+    firsts = np.maximum(firsts, previous_beyonds)
+    sizes = np.maximum(beyonds - firsts, 0)
+    listed_before = sizes.cumsum() - sizes
+    indices = np.arange(sizes.sum())
+    indices += np.repeat(firsts - listed_before, sizes)
+    return indices
+
+
 def end_to_end(by_block: Sequence[NDArray[np.integer]], offsets: NDArray[np.int64]) -> NDArray[np.int64]:
     """Turn numbers that count within each of some blocks into numbers that count through them all."""
     joined = np.repeat(offsets, list(map(len, by_block)))

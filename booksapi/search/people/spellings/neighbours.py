@@ -11,7 +11,7 @@ import numpy as np
 from booksapi.search.match.block import Block
 from booksapi.search.match.matcher import reached
 from booksapi.search.match.scope import Scope
-from booksapi.search.match.spans import Positions, Spans
+from booksapi.search.match.spans import Positions, Spans, indices_in
 from booksapi.search.query import phrase
 from booksapi.text.characters import UNSPACED, fold, fold_table, kind_table, text_of
 from booksapi.text.sentences import sentence_ends
@@ -37,11 +37,11 @@ def nearby_chapters(block: Block, anchors: Positions, positions: Positions) -> P
     """Keep the positions that are in a chapter with one of the anchors, or next to such a chapter."""
     if not len(anchors):
         return anchors
-    has_anchor = np.diff(anchors.searchsorted(block.chapter_starts)) > 0
-    is_near = has_anchor.copy()
-    is_near[1:] |= has_anchor[:-1]
-    is_near[:-1] |= has_anchor[1:]
-    return positions[np.repeat(is_near, np.diff(positions.searchsorted(block.chapter_starts)))]
+    anchors_before = anchors.searchsorted(block.chapter_starts)
+    chapters = (anchors_before[1:] > anchors_before[:-1]).nonzero()[0]
+    starts = block.chapter_starts.take(chapters - 1, mode="clip")
+    ends = block.chapter_starts.take(chapters + 2, mode="clip")
+    return positions[indices_in(positions.searchsorted(starts), positions.searchsorted(ends))]
 
 
 class Company:
