@@ -5,12 +5,14 @@ import re
 import pytest
 from playwright.sync_api import expect
 from selenium import webdriver
+from selenium.common import WebDriverException
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.support.browsers import LAN_HOST
 from tests.support.callers import bearer
-from tests.support.processes import eventually, program
+from tests.support.processes import program
 
 pytestmark = pytest.mark.slow
 
@@ -56,12 +58,14 @@ def test_back_shows_nothing_in_firefox_either(product, host, scripts):
     with webdriver.Firefox(options, service) as firefox:
         firefox.get(f"{base}/todos")
         firefox.find_element(By.NAME, "token").send_keys("owner-key", Keys.ENTER)
-        eventually(lambda: "Buy quinces" in firefox.page_source)
+        # Between two pages there is no document, and asking for its source is an error.
+        wait = WebDriverWait(firefox, 60, poll_frequency=0.05, ignored_exceptions=[WebDriverException])
+        wait.until(lambda _: "Buy quinces" in firefox.page_source)
         for path in ("/api/todos", "/todos"):
             firefox.get(base + path)
         firefox.find_element(By.CSS_SELECTOR, "#sign-out button").click()
-        eventually(lambda: firefox.current_url.endswith("/sign-in"))
+        wait.until(lambda _: firefox.current_url.endswith("/sign-in"))
         for _ in range(3):
             firefox.back()
-            eventually(lambda: "token" in firefox.page_source.lower(), 10)
+            wait.until(lambda _: "token" in firefox.page_source.lower())
             assert "quinces" not in firefox.page_source
