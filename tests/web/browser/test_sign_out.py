@@ -8,13 +8,19 @@ from selenium import webdriver
 from selenium.common import WebDriverException
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
-from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.support.browsers import LAN_HOST
 from tests.support.callers import bearer
-from tests.support.processes import program
+from tests.support.processes import eventually, program
 
 pytestmark = pytest.mark.slow
+
+
+def source_of(firefox):
+    try:
+        return firefox.page_source
+    except WebDriverException:  # between two pages there is no document
+        return ""
 
 
 @pytest.mark.parametrize(("host", "scripts"), [("127.0.0.1", False), (LAN_HOST, True)])
@@ -58,14 +64,12 @@ def test_back_shows_nothing_in_firefox_either(product, host, scripts):
     with webdriver.Firefox(options, service) as firefox:
         firefox.get(f"{base}/todos")
         firefox.find_element(By.NAME, "token").send_keys("owner-key", Keys.ENTER)
-        # Between two pages there is no document, and asking for its source is an error.
-        wait = WebDriverWait(firefox, 60, poll_frequency=0.05, ignored_exceptions=[WebDriverException])
-        wait.until(lambda _: "Buy quinces" in firefox.page_source)
+        eventually(lambda: "Buy quinces" in source_of(firefox))
         for path in ("/api/todos", "/todos"):
             firefox.get(base + path)
         firefox.find_element(By.CSS_SELECTOR, "#sign-out button").click()
-        wait.until(lambda _: firefox.current_url.endswith("/sign-in"))
+        eventually(lambda: firefox.current_url.endswith("/sign-in"))
         for _ in range(3):
             firefox.back()
-            wait.until(lambda _: "token" in firefox.page_source.lower())
+            eventually(lambda: "token" in source_of(firefox).lower(), 10)
             assert "quinces" not in firefox.page_source
